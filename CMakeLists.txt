@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.22)
+project(libspla VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SPLA_BUILD_TOOLS "Build the spla command" ON)
+option(SPLA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+include(cmake/Cuda.cmake)
+
+# The library's code as an archive, so that tests of internals link the very same objects.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp capi/*.cpp)
+add_library(spla_core STATIC ${core_sources})
+target_include_directories(spla_core PUBLIC include src PRIVATE .)
+target_link_libraries(spla_core PUBLIC Eigen3::Eigen ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(spla_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+if(SPLA_HAVE_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
+  target_sources(spla_core PRIVATE ${cuda_sources})
+  target_link_libraries(spla_core PUBLIC CUDA::cudart_static)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  target_compile_definitions(spla_core PRIVATE SPLA_HAVE_CUDA
+                                               "SPLA_CUDA_ARCHITECTURES=\"${architectures}\"")
+endif()
+
+add_library(spla SHARED cmake/empty.cpp)
+add_library(libspla::spla ALIAS spla)
+target_include_directories(spla PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(spla PRIVATE -Wl,--whole-archive spla_core -Wl,--no-whole-archive)
+target_link_options(spla PRIVATE -static-libstdc++ -Wl,--exclude-libs,libstdc++.a -Wl,-z,nodelete
+                    -Wl,--no-undefined -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/spla.map)
+set_target_properties(spla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)
+
+if(SPLA_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(SPLA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

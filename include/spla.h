@@ -1,0 +1,461 @@
+/* libspla: sparse matrix products on the CPU and on NVIDIA GPUs. MIT licence.
+ *
+ *   spla_context_create(NULL, &context);
+ *   spla_matrix_from_csr(context, &csr, stream, &matrix);
+ *   spla_plan_create(matrix, NULL, stream, &plan);
+ *   spla_spmv(plan, 1.0, x, 0.0, y, stream);          y = alpha A x + beta y
+ *
+ * Rules for the whole interface:
+ *
+ * Structs   Zero a struct, set `size` to its sizeof, then fill what you need: zero is the default
+ *           unless a field says otherwise. The library keeps no pointer to a struct you pass.
+ *           Output structs are filled up to the `size` that you set.
+ * Errors    A call that can fail returns a status and leaves a message for spla_last_error().
+ *           A failed call sets the handle it would have made to NULL; other handles stay usable.
+ * Handles   They are reference-counted inside: destroy them in any order. Contexts and matrices
+ *           may be shared between threads. A plan runs one product at a time.
+ * Streams   A `stream` is a cudaStream_t or CUstream; NULL is CUDA's legacy default stream. A CPU
+ *           context ignores it, and every call on a CPU context is complete when it returns.
+ * Blocking  "Blocks" means that the call waits for `stream`, and that a CUDA graph cannot capture
+ *           it. "Asynchronous" means that it only queues work on `stream`, and can be captured.
+ */
+#ifndef LIBSPLA_SPLA_H
+#define LIBSPLA_SPLA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* SPLA_CDEF_BEGIN: from here to the end marker the text goes into cffi's cdef unchanged. */
+
+/* ---- Version and errors ---------------------------------------------------------------------- */
+
+enum { SPLA_VERSION_MAJOR = 0, SPLA_VERSION_MINOR = 1, SPLA_VERSION_PATCH = 0 };
+
+typedef int32_t spla_status;
+enum {
+  SPLA_OK = 0,
+  SPLA_ERROR_ARGUMENT = 1,        /* a bad pointer, size, flag, shape, type or memory space */
+  SPLA_ERROR_DATA = 2,            /* bad offsets or indices, or a malformed file */
+  SPLA_ERROR_OUT_OF_MEMORY = 3,   /* on the host or the device, or over a plan's max_bytes */
+  SPLA_ERROR_UNSUPPORTED = 4,     /* a valid request that this device or format cannot serve */
+  SPLA_ERROR_FILE = 5,            /* a file cannot be opened, read or written */
+  SPLA_ERROR_NO_DRIVER = 6,       /* no NVIDIA driver is installed */
+  SPLA_ERROR_OLD_DRIVER = 7,      /* the driver is older than this build needs */
+  SPLA_ERROR_NO_GPU = 8,          /* the driver offers no such GPU */
+  SPLA_ERROR_NO_GPU_CODE = 9,     /* this build has no code for the GPU, or is CPU-only */
+  SPLA_ERROR_LIBRARY_ABSENT = 10, /* an optional library (cuSPARSE) cannot be loaded */
+  SPLA_ERROR_DEVICE = 11,         /* CUDA reported a failure */
+  SPLA_ERROR_INTERNAL = 12        /* a fault in libspla: please report it */
+};
+
+/* The loaded library's version as major * 10000 + minor * 100 + patch. Never blocks. */
+int32_t spla_version(void);
+
+/* The enumerator's name, such as "SPLA_OK", as a static string. Never NULL; never blocks. */
+const char *spla_status_name(spla_status status);
+
+/* The message of this thread's latest failed call, or "". The library owns the string, which holds
+ * until the thread's next failure. Never blocks. */
+const char *spla_last_error(void);
+
+typedef struct spla_build_info {
+  uint32_t size;
+  int32_t cuda_version;           /* the toolkit's, as 13000 for 13.0; 0 in a CPU-only build */
+  const char *version;            /* "0.1.0"; static */
+  const char *cuda_architectures; /* in CMake's notation, as "80-real 90"; static */
+} spla_build_info;
+
+/* Describes this build. Never touches CUDA; never blocks. */
+spla_status spla_get_build_info(spla_build_info *info);
+
+typedef struct spla_driver_info {
+  uint32_t size;
+  int32_t cuda_version; /* the newest CUDA that the driver runs, as 13000; 0 with no driver */
+  int32_t gpu_count;
+} spla_driver_info;
+
+/* Loads the NVIDIA driver and describes it. If no GPU can be used, the status says why, and `info`
+ * is still filled with what is known. Blocks while the driver starts. */
+spla_status spla_get_driver_info(spla_driver_info *info);
+
+/* ---- Types ----------------------------------------------------------------------------------- */
+
+/* Value types. A complex value is its real part, then its imaginary part. Sums, alpha and beta have
+ * the "sum type": f32 for f16 and bf16, and otherwise the value type itself. */
+enum {
+  SPLA_TYPE_DEFAULT = 0, /* each field that takes a type says what this means */
+  SPLA_TYPE_F32 = 1,
+  SPLA_TYPE_F64 = 2,
+  SPLA_TYPE_COMPLEX64 = 3,
+  SPLA_TYPE_COMPLEX128 = 4,
+  SPLA_TYPE_F16 = 5,
+  SPLA_TYPE_BF16 = 6
+};
+
+/* Signed types of offsets and indices. */
+enum { SPLA_INDEX_32 = 0, SPLA_INDEX_64 = 1 };
+
+/* Where arrays live. Managed memory passes for either space, and pinned memory for the default. */
+enum {
+  SPLA_MEMORY_DEFAULT = 0, /* where the context computes */
+  SPLA_MEMORY_HOST = 1,
+  SPLA_MEMORY_DEVICE = 2
+};
+
+enum { SPLA_OPERATION_PLAIN = 0, SPLA_OPERATION_TRANSPOSE = 1, SPLA_OPERATION_ADJOINT = 2 };
+
+/* spla_dense.flags */
+enum { SPLA_DENSE_CONTIGUOUS = 1 /* ignore the strides: the array is packed, row by row */ };
+
+/* A view of a dense vector (one column) or matrix. Element (i, j) is at
+ * data[i * row_stride + j * column_stride]. Strides count elements and may be negative. A stride
+ * of zero repeats an element, which only an input may do. `data` may be NULL if it is empty. */
+typedef struct spla_dense {
+  uint32_t size;
+  uint32_t flags;
+  int32_t type;   /* default: that of the matrix or plan it is used with, else f64 */
+  int32_t memory; /* SPLA_MEMORY_* */
+  void *data;     /* inputs are never written through it */
+  int64_t rows;
+  int64_t columns; /* 1 for a vector; zero means zero */
+  int64_t row_stride;
+  int64_t column_stride;
+} spla_dense;
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+typedef struct spla_context spla_context;
+
+enum {
+  SPLA_DEVICE_CPU = 0,
+  SPLA_DEVICE_CUDA = 1, /* a GPU, or an error that says why not */
+  SPLA_DEVICE_AUTO = 2  /* a GPU if one works, else the CPU; spla_context_info tells which */
+};
+
+/* The caller's allocator for arrays in the memory where the context computes. Callbacks may come
+ * from any thread that calls the library, with the context's GPU current. */
+typedef struct spla_allocator {
+  uint32_t size;
+  uint32_t flags; /* none yet */
+  void *user;
+  /* Returns `bytes` (never 0) aligned to 16 and usable on `stream`, or NULL. */
+  void *(*allocate)(void *user, size_t bytes, void *stream);
+  /* Takes memory back. Work that still uses it, if any, is on `stream`. */
+  void (*deallocate)(void *user, void *pointer, void *stream);
+  /* Optional. The last call, made once the context and all made from it are gone. It does not come
+   * if spla_context_create fails. */
+  void (*finish)(void *user);
+} spla_allocator;
+
+/* spla_context_options.flags */
+enum { SPLA_CONTEXT_USE_GPU_INDEX = 1 /* take `gpu_index`, not the thread's current GPU */ };
+
+typedef struct spla_context_options {
+  uint32_t size;
+  uint32_t flags;
+  int32_t device;    /* SPLA_DEVICE_* */
+  int32_t gpu_index; /* CUDA's ordinal; needs SPLA_CONTEXT_USE_GPU_INDEX */
+  int32_t threads;   /* host threads; default: SPLA_NUM_THREADS, else the usable processors */
+  int32_t reserved;  /* zero */
+  const spla_allocator *allocator; /* copied; not with SPLA_DEVICE_AUTO */
+} spla_context_options;
+
+/* Makes a context, which the caller owns. NULL options give the CPU, and CUDA is never touched. A
+ * GPU context adopts the thread's current CUDA context if there is one on that GPU (it must then
+ * outlive every handle), and otherwise uses the GPU's primary context. Blocks. */
+spla_status spla_context_create(const spla_context_options *options, spla_context **context);
+
+/* Gives up the caller's reference; NULL is ignored. Like every destroy call it is safe with work in
+ * flight, for which it may wait, and while a graph that does not use the handle is captured. */
+void spla_context_destroy(spla_context *context);
+
+typedef struct spla_context_info {
+  uint32_t size;
+  int32_t device;    /* SPLA_DEVICE_CPU or SPLA_DEVICE_CUDA */
+  int32_t gpu_index; /* -1 on the CPU */
+  int32_t threads;
+  spla_status gpu_status;     /* why SPLA_DEVICE_AUTO took the CPU; otherwise SPLA_OK */
+  int32_t compute_capability; /* as 90 for 9.0; 0 on the CPU */
+  int64_t memory_bytes;       /* the GPU's; 0 on the CPU */
+  const char *name;           /* "CPU" or the GPU's name; lives as long as the context */
+  const char *reason;         /* why this device; lives as long as the context */
+} spla_context_info;
+
+/* Tells what the context chose. Never blocks. */
+spla_status spla_context_get_info(const spla_context *context, spla_context_info *info);
+
+/* Allocates memory where the context computes; the caller owns it and frees it with spla_free on
+ * the same context. Zero bytes give NULL. May block; cannot be captured. */
+spla_status spla_allocate(spla_context *context, size_t bytes, void *stream, void **pointer);
+
+/* Frees memory from spla_allocate once the work on `stream` is done with it; NULL is ignored. May
+ * block; cannot be captured. */
+spla_status spla_free(spla_context *context, void *pointer, void *stream);
+
+/* Copies between any two of host memory and the context's memory; the ranges must not overlap. It
+ * is ordered on `stream`: call spla_synchronize before you read a host destination or change a
+ * pinned source. Asynchronous unless one side is ordinary host memory. */
+spla_status spla_copy(spla_context *context, void *destination, const void *source, size_t bytes,
+                      void *stream);
+
+/* Blocks until the work on `stream` is done, and reports its failure, if any. */
+spla_status spla_synchronize(spla_context *context, void *stream);
+
+/* ---- Matrices -------------------------------------------------------------------------------- */
+
+typedef struct spla_matrix spla_matrix;
+
+/* Other than GENERAL, the arrays hold the diagonal and one triangle (either) of a square matrix. */
+enum {
+  SPLA_SYMMETRY_GENERAL = 0,
+  SPLA_SYMMETRY_SYMMETRIC = 1,
+  SPLA_SYMMETRY_HERMITIAN = 2,
+  SPLA_SYMMETRY_SKEW = 3
+};
+
+enum { SPLA_LAYOUT_CSR = 1, SPLA_LAYOUT_CSC = 2, SPLA_LAYOUT_COO = 3 };
+
+/* spla_sparse.flags */
+enum {
+  /* Use the arrays in place. They must stay valid and unchanged while the matrix lives, and while
+   * any plan lives whose spla_plan_info has SPLA_PLAN_USES_MATRIX. */
+  SPLA_SPARSE_BORROW = 1,
+  /* Skip the validation of offsets and indices; bad ones are then undefined behaviour. */
+  SPLA_SPARSE_TRUSTED = 2
+};
+
+/* The caller's arrays. Entries come in any order, duplicates add up, and stored zeros stay stored.
+ * The array that a layout does not use must be NULL; an empty array may be. */
+typedef struct spla_sparse {
+  uint32_t size;
+  uint32_t flags;
+  int64_t rows;    /* at most 2^31 - 1 */
+  int64_t columns; /* at most 2^31 - 1 */
+  int64_t entries;
+  const void *offsets;        /* CSR: rows + 1; CSC: columns + 1; from base to base + entries */
+  const void *row_indices;    /* CSC and COO */
+  const void *column_indices; /* CSR and COO */
+  const void *values;         /* NULL: a pattern, whose entries count as ones */
+  int32_t type;               /* of the values and of the dense operands; default f64 */
+  int32_t offset_type;        /* SPLA_INDEX_* */
+  int32_t index_type;         /* SPLA_INDEX_* */
+  int32_t index_base;         /* 0 or 1, for offsets and indices */
+  int32_t memory;             /* SPLA_MEMORY_*; device memory needs a GPU context */
+  int32_t symmetry;           /* SPLA_SYMMETRY_* */
+} spla_sparse;
+
+/* Each makes a matrix, which the caller owns, after validating the arrays. It copies them unless
+ * they are borrowed. Blocks. */
+spla_status spla_matrix_from_csr(spla_context *context, const spla_sparse *csr, void *stream,
+                                 spla_matrix **matrix);
+spla_status spla_matrix_from_csc(spla_context *context, const spla_sparse *csc, void *stream,
+                                 spla_matrix **matrix);
+spla_status spla_matrix_from_coo(spla_context *context, const spla_sparse *coo, void *stream,
+                                 spla_matrix **matrix);
+
+/* Gives up the caller's reference; its plans keep working. See spla_context_destroy. */
+void spla_matrix_destroy(spla_matrix *matrix);
+
+/* spla_matrix_info.flags */
+enum { SPLA_MATRIX_PATTERN = 1, SPLA_MATRIX_BORROWED = 2 };
+
+typedef struct spla_matrix_info {
+  uint32_t size;
+  uint32_t flags;
+  int64_t rows;
+  int64_t columns;
+  int64_t entries; /* as given: the length of an array of new or external values */
+  int64_t bytes;   /* owned by the matrix */
+  int32_t type;
+  int32_t layout; /* SPLA_LAYOUT_* */
+  int32_t memory; /* HOST or DEVICE: a matrix stays in the space that its arrays came from */
+  int32_t symmetry;
+} spla_matrix_info;
+
+/* Describes the matrix. Never blocks. */
+spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *info);
+
+/* Counts the entries that an export writes: both triangles, with duplicates merged. Blocks. */
+spla_status spla_matrix_count_exported(const spla_matrix *matrix, void *stream, int64_t *entries);
+
+/* The caller's arrays for an export. Any of the four may be NULL, and is then not written. */
+typedef struct spla_sparse_buffers {
+  uint32_t size;
+  uint32_t flags;   /* none yet */
+  int64_t capacity; /* entries that each index and value array can take */
+  void *offsets;
+  void *row_indices;
+  void *column_indices;
+  void *values; /* of the matrix's type; ones for a pattern */
+  int32_t offset_type;
+  int32_t index_type;
+  int32_t index_base;
+  int32_t memory;
+} spla_sparse_buffers;
+
+/* Each writes the whole matrix, sorted (COO by row, then column) and with duplicates summed, into
+ * arrays that the caller owns. Blocks. */
+spla_status spla_matrix_to_csr(const spla_matrix *matrix, const spla_sparse_buffers *csr,
+                               void *stream);
+spla_status spla_matrix_to_csc(const spla_matrix *matrix, const spla_sparse_buffers *csc,
+                               void *stream);
+spla_status spla_matrix_to_coo(const spla_matrix *matrix, const spla_sparse_buffers *coo,
+                               void *stream);
+
+/* Fills the caller's view in host memory, of the matrix's shape and of any type that is complex if
+ * the matrix is. Here SPLA_MEMORY_DEFAULT means the host. Blocks. */
+spla_status spla_matrix_to_dense(const spla_matrix *matrix, const spla_dense *dense, void *stream);
+
+/* ---- Matrix Market files --------------------------------------------------------------------- */
+
+typedef struct spla_read_options {
+  uint32_t size;
+  int32_t type; /* default: complex128 for a complex file, else f64 */
+} spla_read_options;
+
+/* Reads a Matrix Market file, plain or gzipped, or a bare column of numbers, into a COO matrix in
+ * host memory, which the caller owns. A vector is one column; every element of an array file is a
+ * stored entry. The path "-" is standard input. `options` may be NULL. Blocks. */
+spla_status spla_matrix_read(spla_context *context, const char *path,
+                             const spla_read_options *options, spla_matrix **matrix);
+
+/* Writes a coordinate file, sorted and summed, that reads back to the same values. It keeps the
+ * symmetry. A path that ends in ".gz" is compressed, and "-" is standard output. A failure leaves
+ * an existing file as it was. Blocks. */
+spla_status spla_matrix_write(const spla_matrix *matrix, const char *path, void *stream);
+
+/* Writes a view in host memory as an array file, in the same way. Here SPLA_MEMORY_DEFAULT means
+ * the host. Blocks. */
+spla_status spla_dense_write(spla_context *context, const spla_dense *dense, const char *path);
+
+/* ---- Plans ----------------------------------------------------------------------------------- */
+
+typedef struct spla_plan spla_plan;
+
+enum { SPLA_KIND_MULTIPLY = 0 /* sparse times dense */ };
+
+enum {
+  SPLA_FORMAT_AUTO = 0,
+  SPLA_FORMAT_CSR = 1,      /* quick to plan; uses CSR arrays in place where it can */
+  SPLA_FORMAT_COO = 2,      /* a segmented reduction */
+  SPLA_FORMAT_PACKETED = 3, /* slower to plan, fastest on a GPU */
+  SPLA_FORMAT_VENDOR = 4    /* cuSPARSE, for comparison: it may allocate, and its bits may vary */
+};
+
+enum {
+  SPLA_VALUES_FIXED = 0,     /* taken when the plan is made */
+  SPLA_VALUES_UPDATABLE = 1, /* replaced by spla_plan_update_values */
+  SPLA_VALUES_EXTERNAL = 2   /* passed with each product, in spla_product.values */
+};
+
+/* Returns SPLA_OK if the context can make plans of this format and type, and otherwise the status
+ * and message that spla_plan_create would give. For VENDOR it loads cuSPARSE, and so may block. */
+spla_status spla_check_support(spla_context *context, int32_t format, int32_t type);
+
+typedef struct spla_plan_options {
+  uint32_t size;
+  uint32_t flags;         /* none yet */
+  int32_t kind;           /* SPLA_KIND_* */
+  int32_t operation;      /* SPLA_OPERATION_* */
+  int32_t format;         /* SPLA_FORMAT_* */
+  int32_t values;         /* SPLA_VALUES_* */
+  int64_t dense_columns;  /* the width of x to tune for (default 1); any width works */
+  int64_t expected_calls; /* default: many */
+  int64_t max_bytes;      /* a cap on spla_plan_info.bytes; default: none */
+} spla_plan_options;
+
+/* Makes a plan, which the caller owns. `options` may be NULL. Blocks. */
+spla_status spla_plan_create(const spla_matrix *matrix, const spla_plan_options *options,
+                             void *stream, spla_plan **plan);
+
+/* Makes a plan, which the caller owns, that shares the data and values of `plan` and has its own
+ * scratch, so that both can run at once. Blocks. */
+spla_status spla_plan_clone(const spla_plan *plan, void *stream, spla_plan **clone);
+
+/* Gives up the caller's reference. A plan must outlive the CUDA graphs that captured it. See
+ * spla_context_destroy. */
+void spla_plan_destroy(spla_plan *plan);
+
+/* spla_plan_info.flags */
+enum { SPLA_PLAN_USES_MATRIX = 1 /* it reads the matrix's arrays, and keeps owned ones alive */ };
+
+typedef struct spla_plan_info {
+  uint32_t size;
+  uint32_t flags;
+  int32_t format; /* never AUTO */
+  int32_t type;
+  int32_t operation;
+  int32_t values;
+  int64_t rows;            /* of op(A): the length of y */
+  int64_t columns;         /* of op(A): the length of x */
+  int64_t bytes;           /* its own data and scratch, where the context computes */
+  int64_t map_bytes;       /* beyond `bytes`: the map for updatable or external values */
+  int64_t workspace_bytes; /* what a spla_product.workspace must hold */
+  const char *reason;      /* what was chosen and why, for people; lives as long as the plan */
+} spla_plan_info;
+
+/* Describes the plan. Never blocks. */
+spla_status spla_plan_get_info(const spla_plan *plan, spla_plan_info *info);
+
+/* Replaces the values of an updatable plan and its clones; no address changes, so captured graphs
+ * stay valid. `values` is one column of spla_matrix_info.entries elements, in the order in which
+ * the matrix was given. The caller keeps it, and orders the update against products on other
+ * streams. Asynchronous from the context's memory; from host memory to a GPU it blocks. */
+spla_status spla_plan_update_values(spla_plan *plan, const spla_dense *values, void *stream);
+
+/* ---- Products -------------------------------------------------------------------------------- */
+
+/* y = alpha op(A) x + beta y, for contiguous vectors of the plan's type where the context computes.
+ * With beta = 0, y is not read; with alpha = 0, the product does not reach y, even if it is NaN.
+ * x and y must not overlap. The caller keeps both. Asynchronous; never allocates. */
+spla_status spla_spmv(spla_plan *plan, double alpha, const void *x, double beta, void *y,
+                      void *stream);
+
+/* spla_product.flags */
+enum {
+  /* Allow floating-point atomics, and so bits that may differ from run to run. */
+  SPLA_PRODUCT_ALLOW_ATOMICS = 1
+};
+
+/* out = alpha op(A) x + beta y, column by column. */
+typedef struct spla_product {
+  uint32_t size;
+  uint32_t flags;
+  const spla_dense *x;
+  const spla_dense *y;   /* may be NULL if `out` is given and `beta` is NULL */
+  const spla_dense *out; /* NULL: y. It may be the same view as y, but overlap no other operand */
+  const void *alpha;     /* NULL: 1 */
+  const void *beta;      /* NULL: 0 */
+  int32_t scalar_type;   /* of alpha and beta; default, and on the device always, the sum type */
+  int32_t scalar_memory; /* default: the host. Device scalars are read when the product runs */
+  const spla_dense *values; /* for external values only: one column, in the matrix's order */
+  void *workspace;          /* aligned to 16, where the context computes. NULL: the plan's own */
+  int64_t workspace_bytes;
+} spla_product;
+
+/* The general product. The caller keeps every array, and keeps it valid until the product has run.
+ * Asynchronous; never allocates. */
+spla_status spla_multiply(spla_plan *plan, const spla_product *product, void *stream);
+
+/* The workspace that spla_csr_multiply needs. Reads no array; never blocks. */
+spla_status spla_csr_workspace_bytes(spla_context *context, const spla_sparse *csr,
+                                     int32_t operation, int64_t *bytes);
+
+/* The general product with no plan, for CSR arrays that are used once. They must be where the
+ * context computes, and `product` must carry a workspace. On a GPU, validation would block, so
+ * `csr` must have SPLA_SPARSE_TRUSTED; and a transposed product, or one with a stored triangle,
+ * needs SPLA_PRODUCT_ALLOW_ATOMICS. The caller keeps every array. Asynchronous; never allocates. */
+spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int32_t operation,
+                              const spla_product *product, void *stream);
+
+/* SPLA_CDEF_END */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
