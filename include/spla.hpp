@@ -1,0 +1,300 @@
+// Header-only C++17 over spla.h: handles that free themselves, and exceptions for statuses.
+//
+//   libspla::Context context(SPLA_DEVICE_AUTO);
+//   libspla::Plan plan(libspla::Matrix::read(context, "A.mtx"));
+//   libspla::Buffer<double> x(context, std::vector<double>(plan.info().columns, 1.0));
+//   libspla::Buffer<double> y(context, plan.info().rows);
+//   plan.spmv(1.0, x.data(), 0.0, y.data());
+//   std::vector<double> result = y.to_host();
+//
+// spla.h states each call's contract. Objects may be destroyed in any order.
+#ifndef LIBSPLA_SPLA_HPP
+#define LIBSPLA_SPLA_HPP
+
+#include <spla.h>
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace libspla {
+
+class Error : public std::runtime_error {
+ public:
+  Error(spla_status status, const std::string &message)
+      : std::runtime_error(message), status_(status) {}
+  spla_status status() const noexcept { return status_; }
+
+ private:
+  spla_status status_;
+};
+
+// Throws a failed call's status and message.
+inline void check(spla_status status) {
+  if (status != SPLA_OK) throw Error(status, spla_last_error());
+}
+
+// One of spla.h's structs with its size set and every other field at its default.
+template <class Struct>
+Struct sized() {
+  Struct result{};
+  result.size = sizeof(Struct);
+  return result;
+}
+
+// The SPLA_TYPE_* of a C++ type. Specialise it for your own 16-bit types.
+template <class Value>
+struct TypeOf;
+template <>
+struct TypeOf<float> : std::integral_constant<int32_t, SPLA_TYPE_F32> {};
+template <>
+struct TypeOf<double> : std::integral_constant<int32_t, SPLA_TYPE_F64> {};
+template <>
+struct TypeOf<std::complex<float>> : std::integral_constant<int32_t, SPLA_TYPE_COMPLEX64> {};
+template <>
+struct TypeOf<std::complex<double>> : std::integral_constant<int32_t, SPLA_TYPE_COMPLEX128> {};
+
+// The SPLA_INDEX_* of a C++ type.
+template <class Index>
+constexpr int32_t index_type_of() {
+  static_assert(std::is_integral_v<Index> && std::is_signed_v<Index> &&
+                    (sizeof(Index) == 4 || sizeof(Index) == 8),
+                "offsets and indices are signed integers of 32 or 64 bits");
+  return sizeof(Index) == 4 ? SPLA_INDEX_32 : SPLA_INDEX_64;
+}
+
+// A view of a packed row-major array.
+template <class Value>
+spla_dense dense_view(const Value *data, int64_t rows, int64_t columns = 1,
+                      int32_t memory = SPLA_MEMORY_DEFAULT) {
+  auto view = sized<spla_dense>();
+  view.flags = SPLA_DENSE_CONTIGUOUS;
+  view.type = TypeOf<Value>::value;
+  view.memory = memory;
+  view.data = const_cast<Value *>(data);
+  view.rows = rows;
+  view.columns = columns;
+  return view;
+}
+
+// Describes zero-based CSR arrays for Matrix::from_csr.
+template <class Offset, class Index, class Value>
+spla_sparse csr_view(int64_t rows, int64_t columns, int64_t entries, const Offset *offsets,
+                     const Index *column_indices, const Value *values,
+                     int32_t memory = SPLA_MEMORY_HOST) {
+  auto view = sized<spla_sparse>();
+  view.rows = rows;
+  view.columns = columns;
+  view.entries = entries;
+  view.offsets = offsets;
+  view.column_indices = column_indices;
+  view.values = values;
+  view.type = TypeOf<Value>::value;
+  view.offset_type = index_type_of<Offset>();
+  view.index_type = index_type_of<Index>();
+  view.memory = memory;
+  return view;
+}
+
+// Copies of a Context share one spla_context.
+class Context {
+ public:
+  explicit Context(int32_t device = SPLA_DEVICE_CPU) : Context(options_for(device)) {}
+  explicit Context(const spla_context_options &options) {
+    spla_context *context = nullptr;
+    check(spla_context_create(&options, &context));
+    handle_.reset(context, spla_context_destroy);
+  }
+
+  spla_context *get() const noexcept { return handle_.get(); }
+
+  spla_context_info info() const {
+    auto result = sized<spla_context_info>();
+    check(spla_context_get_info(get(), &result));
+    return result;
+  }
+  bool on_gpu() const { return info().device == SPLA_DEVICE_CUDA; }
+
+  void synchronize(void *stream = nullptr) const { check(spla_synchronize(get(), stream)); }
+
+ private:
+  static spla_context_options options_for(int32_t device) {
+    auto options = sized<spla_context_options>();
+    options.device = device;
+    return options;
+  }
+
+  std::shared_ptr<spla_context> handle_;
+};
+
+// An array where the context computes. It is allocated, copied and freed on the stream given.
+template <class Element>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<Element>);
+
+ public:
+  // Leaves the elements uninitialised.
+  Buffer(const Context &context, size_t size, void *stream = nullptr)
+      : size_(size), data_(nullptr, Free{context, stream}) {
+    if (size > SIZE_MAX / sizeof(Element)) {
+      throw Error(SPLA_ERROR_OUT_OF_MEMORY, "the buffer's size in bytes overflows");
+    }
+    void *pointer = nullptr;
+    check(spla_allocate(context.get(), bytes(), stream, &pointer));
+    data_.reset(static_cast<Element *>(pointer));
+  }
+  template <class Allocator>
+  Buffer(const Context &context, const std::vector<Element, Allocator> &host,
+         void *stream = nullptr)
+      : Buffer(context, host.size(), stream) {
+    copy_from(host.data());
+  }
+
+  Element *data() noexcept { return data_.get(); }
+  const Element *data() const noexcept { return data_.get(); }
+  size_t size() const noexcept { return data_ ? size_ : 0; }
+
+  // Each copies size() elements, and blocks.
+  void copy_from(const Element *source) { copy(data(), source); }
+  void copy_to(Element *destination) const { copy(destination, data()); }
+  std::vector<Element> to_host() const {
+    std::vector<Element> host(size());
+    copy_to(host.data());
+    return host;
+  }
+
+ private:
+  struct Free {
+    Context context;
+    void *stream;
+    void operator()(Element *pointer) const { spla_free(context.get(), pointer, stream); }
+  };
+
+  size_t bytes() const noexcept { return size_ * sizeof(Element); }
+  void copy(Element *destination, const Element *source) const {
+    if (!data_) return;
+    const Free &owner = data_.get_deleter();
+    check(spla_copy(owner.context.get(), destination, source, bytes(), owner.stream));
+    owner.context.synchronize(owner.stream);
+  }
+
+  size_t size_;
+  std::unique_ptr<Element, Free> data_;
+};
+
+// Copies of a Matrix share one spla_matrix.
+class Matrix {
+ public:
+  // Takes over the caller's reference.
+  explicit Matrix(spla_matrix *matrix) : handle_(matrix, spla_matrix_destroy) {}
+
+  static Matrix from_csr(const Context &context, const spla_sparse &csr, void *stream = nullptr) {
+    return made_by(spla_matrix_from_csr, context.get(), &csr, stream);
+  }
+  static Matrix from_csc(const Context &context, const spla_sparse &csc, void *stream = nullptr) {
+    return made_by(spla_matrix_from_csc, context.get(), &csc, stream);
+  }
+  static Matrix from_coo(const Context &context, const spla_sparse &coo, void *stream = nullptr) {
+    return made_by(spla_matrix_from_coo, context.get(), &coo, stream);
+  }
+  static Matrix read(const Context &context, const std::string &path,
+                     int32_t type = SPLA_TYPE_DEFAULT) {
+    auto options = sized<spla_read_options>();
+    options.type = type;
+    return made_by(spla_matrix_read, context.get(), path.c_str(), &options);
+  }
+
+  spla_matrix *get() const noexcept { return handle_.get(); }
+
+  spla_matrix_info info() const {
+    auto result = sized<spla_matrix_info>();
+    check(spla_matrix_get_info(get(), &result));
+    return result;
+  }
+
+  int64_t count_exported(void *stream = nullptr) const {
+    int64_t entries = 0;
+    check(spla_matrix_count_exported(get(), stream, &entries));
+    return entries;
+  }
+  void to_csr(const spla_sparse_buffers &csr, void *stream = nullptr) const {
+    check(spla_matrix_to_csr(get(), &csr, stream));
+  }
+  void to_csc(const spla_sparse_buffers &csc, void *stream = nullptr) const {
+    check(spla_matrix_to_csc(get(), &csc, stream));
+  }
+  void to_coo(const spla_sparse_buffers &coo, void *stream = nullptr) const {
+    check(spla_matrix_to_coo(get(), &coo, stream));
+  }
+  void to_dense(const spla_dense &dense, void *stream = nullptr) const {
+    check(spla_matrix_to_dense(get(), &dense, stream));
+  }
+  void write(const std::string &path, void *stream = nullptr) const {
+    check(spla_matrix_write(get(), path.c_str(), stream));
+  }
+
+ private:
+  template <class Create, class... Arguments>
+  static Matrix made_by(Create create, Arguments... arguments) {
+    spla_matrix *matrix = nullptr;
+    check(create(arguments..., &matrix));
+    return Matrix(matrix);
+  }
+
+  std::shared_ptr<spla_matrix> handle_;
+};
+
+// A plan runs one product at a time, so it moves but does not copy: see clone().
+class Plan {
+ public:
+  // Takes over the caller's reference.
+  explicit Plan(spla_plan *plan) noexcept : handle_(plan) {}
+  explicit Plan(const Matrix &matrix, const spla_plan_options &options = sized<spla_plan_options>(),
+                void *stream = nullptr) {
+    spla_plan *plan = nullptr;
+    check(spla_plan_create(matrix.get(), &options, stream, &plan));
+    handle_.reset(plan);
+  }
+
+  spla_plan *get() const noexcept { return handle_.get(); }
+
+  spla_plan_info info() const {
+    auto result = sized<spla_plan_info>();
+    check(spla_plan_get_info(get(), &result));
+    return result;
+  }
+
+  Plan clone(void *stream = nullptr) const {
+    spla_plan *copy = nullptr;
+    check(spla_plan_clone(get(), stream, &copy));
+    return Plan(copy);
+  }
+
+  void update_values(const spla_dense &values, void *stream = nullptr) {
+    check(spla_plan_update_values(get(), &values, stream));
+  }
+
+  // y = alpha op(A) x + beta y
+  void spmv(double alpha, const void *x, double beta, void *y, void *stream = nullptr) {
+    check(spla_spmv(get(), alpha, x, beta, y, stream));
+  }
+  void multiply(const spla_product &product, void *stream = nullptr) {
+    check(spla_multiply(get(), &product, stream));
+  }
+
+ private:
+  struct Destroy {
+    void operator()(spla_plan *plan) const { spla_plan_destroy(plan); }
+  };
+
+  std::unique_ptr<spla_plan, Destroy> handle_;
+};
+
+}  // namespace libspla
+
+#endif

@@ -1,0 +1,5 @@
+#include <spla.h>
+
+#include <cstdio>
+
+int main() { std::printf("spla %d\n", spla_version()); }
