@@ -1,0 +1,35 @@
+// What a Matrix Market file says about itself, and what it holds.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "spla.h"
+
+namespace libspla::core::io {
+
+inline constexpr int64_t max_dimension = std::numeric_limits<int32_t>::max();
+
+enum class Field { real, complex, pattern };
+
+constexpr int numbers_in_value(Field field) {
+  return field == Field::pattern ? 0 : field == Field::real ? 1 : 2;
+}
+
+struct MarketShape {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  Field field = Field::real;
+  int32_t symmetry = SPLA_SYMMETRY_GENERAL;
+};
+
+// Zero-based coordinates in the file's order. With a symmetry: the diagonal and one triangle.
+struct MarketMatrix {
+  MarketShape shape;
+  std::vector<int32_t> row_indices;
+  std::vector<int32_t> column_indices;
+  std::vector<double> values;  // numbers_in_value(shape.field) an entry
+};
+
+}  // namespace libspla::core::io
