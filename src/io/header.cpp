@@ -126,7 +126,9 @@ void parse_size_line(std::string_view line, const Banner &banner, Header &header
 
 Header bare_column_header(const TextInput &input, int64_t misspelt_banner_line) {
   if (misspelt_banner_line != 0) {
-    input.refuse(misspelt_banner_line, "the banner is misspelt; write it as in ", example_banner);
+    input.refuse(misspelt_banner_line,
+                 "the banner is misspelt, or has stray characters before it; write it as in ",
+                 example_banner);
   }
   Header header;
   header.shape.columns = 1;

@@ -59,9 +59,7 @@ const char *likely_cause(std::string_view word) {
   if (has(word, "\xE2\x88\x92") || has(word, "\xE2\x80\x93")) {
     return ": it has a typographic minus sign; write '-'";
   }
-  if (has(word, "\xC2\xA0") || has(word, "\xE2\x80\xAF")) {
-    return ": it has a no-break space; use plain spaces, and only between numbers";
-  }
+  if (has(word, "\x1B")) return ": it has a terminal's colour codes; save plain text";
   if (has(word, ";")) return ": separate numbers with spaces, not semicolons";
   if (has(word, ",")) return ": separate numbers with spaces, and use no commas";
   if (word.starts_with('"') || word.starts_with('\'')) return ": remove the quotation marks";

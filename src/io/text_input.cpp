@@ -14,6 +14,7 @@ using namespace std::string_view_literals;
 
 constexpr size_t block_mebibytes = 8;
 constexpr size_t block_bytes = block_mebibytes << 20;
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 struct Container {
   size_t offset;
@@ -122,6 +123,11 @@ void TextInput::find_whole_lines() {
   for (size_t at = block.find('\r'); at != std::string_view::npos && at + 1 < block.size();
        at = block.find('\r', at + 1)) {
     if (block[at + 1] != '\n') buffer_[at] = '\n';
+  }
+  // Text pasted from a web page has no-break spaces.
+  for (size_t at = block.find(no_break_space); at != std::string_view::npos;
+       at = block.find(no_break_space, at)) {
+    buffer_[at] = buffer_[at + 1] = ' ';
   }
   whole_ = at_end_ ? filled_ : block.rfind('\n') + 1;
   if (whole_ == 0 && !at_end_) {
