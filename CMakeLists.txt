@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(libspla VERSION 0.1.0 LANGUAGES C CXX)
+project(libspla VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Sparse matrix products on the CPU and on NVIDIA GPUs, behind a C ABI")
 
 option(SPLA_BUILD_TOOLS "Build the spla command" ON)
 option(SPLA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -13,12 +14,15 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
+include(cmake/Sanitizers.cmake)
 
 # The library's code as an archive, so that tests of internals link the very same objects.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp capi/*.cpp)
@@ -39,9 +43,16 @@ add_library(spla SHARED cmake/empty.cpp)
 add_library(libspla::spla ALIAS spla)
 target_include_directories(spla PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(spla PRIVATE -Wl,--whole-archive spla_core -Wl,--no-whole-archive)
-target_link_options(spla PRIVATE -static-libstdc++ -Wl,--exclude-libs,libstdc++.a -Wl,-z,nodelete
-                    -Wl,--no-undefined -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/spla.map)
-set_target_properties(spla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/spla.map)
+# nodelete: the static runtimes inside cannot be unloaded without leaks and crashes.
+target_link_options(spla PRIVATE -Wl,--version-script=${version_script} -Wl,-z,nodelete
+                                 -Wl,--no-undefined -Wl,--as-needed)
+if(NOT SPLA_SANITIZE) # The sanitizers' runtimes need the shared one.
+  target_link_options(spla PRIVATE -static-libstdc++)
+endif()
+set_target_properties(spla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX
+                                      LINK_DEPENDS ${version_script})
+include(cmake/Install.cmake)
 
 if(SPLA_BUILD_TOOLS)
   add_subdirectory(tools)
@@ -50,3 +61,4 @@ if(SPLA_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+spla_report_cuda()

@@ -1,0 +1,63 @@
+# Chooses the GPU architectures to compile for. Needs Nvcc.cmake.
+
+# Code for 8.0 also runs on 8.6 and 8.9, and so on within each major version.
+set(spla_common_architectures 75 80 90 100 120)
+list(GET spla_common_architectures 0 spla_oldest_architecture)
+
+function(spla_list_toolkit_architectures result)
+  execute_process(COMMAND ${SPLA_NVCC} --list-gpu-code OUTPUT_VARIABLE codes)
+  string(REGEX MATCHALL "[0-9]+" known "${codes}")
+  list(SORT known COMPARE NATURAL)
+  set(${result} ${known} PARENT_SCOPE)
+endfunction()
+
+# Machine code for each common GPU that the toolkit knows, and PTX for those after the newest.
+function(spla_default_architectures result)
+  spla_list_toolkit_architectures(known)
+  set(chosen "")
+  foreach(architecture IN LISTS spla_common_architectures)
+    if(architecture IN_LIST known)
+      list(APPEND chosen ${architecture})
+    endif()
+  endforeach()
+  list(POP_BACK chosen newest)
+  list(TRANSFORM chosen APPEND -real)
+  set(${result} ${chosen} ${newest} PARENT_SCOPE)
+endfunction()
+
+# The nearest that the toolkit knows to each GPU here, with PTX; with no GPU, the oldest, whose PTX
+# runs on all. CMake's own "native" needs version 3.24, and fails without a GPU.
+function(spla_native_architectures result)
+  spla_list_toolkit_architectures(known)
+  execute_process(COMMAND ${spla_cuda_probe} OUTPUT_VARIABLE listing ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" gpus "${listing}")
+  if(NOT gpus)
+    set(gpus ${spla_oldest_architecture})
+  endif()
+  set(chosen "")
+  foreach(gpu IN LISTS gpus)
+    set(nearest ${spla_oldest_architecture})
+    foreach(architecture IN LISTS known)
+      if(architecture GREATER nearest AND architecture LESS_EQUAL gpu)
+        set(nearest ${architecture})
+      endif()
+    endforeach()
+    list(APPEND chosen ${nearest})
+  endforeach()
+  list(REMOVE_DUPLICATES chosen)
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
+# Sets CMAKE_CUDA_ARCHITECTURES. It is not cached, so it follows the toolkit and the GPU.
+function(spla_choose_architectures)
+  set(architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  if(architectures STREQUAL "")
+    set(architectures "$ENV{CUDAARCHS}")
+  endif()
+  if(architectures STREQUAL "")
+    spla_default_architectures(architectures)
+  elseif(architectures STREQUAL "native")
+    spla_native_architectures(architectures)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" PARENT_SCOPE)
+endfunction()

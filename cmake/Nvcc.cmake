@@ -1,0 +1,80 @@
+# Finds an nvcc that can build the GPU back end. It is tried before CMake sees it, because
+# enable_language() ends the configuration when it meets a bad one.
+
+set(spla_cuda_probe ${PROJECT_BINARY_DIR}/CMakeFiles/spla_cuda_probe)
+
+# The user's choice alone, or else every nvcc in the usual places: a distribution's old
+# /usr/bin/nvcc must not hide a newer toolkit.
+function(spla_list_nvcc_candidates result)
+  if(CMAKE_CUDA_COMPILER)
+    set(${result} "${CMAKE_CUDA_COMPILER}" PARENT_SCOPE)
+    return()
+  elseif(NOT "$ENV{CUDACXX}" STREQUAL "")
+    set(${result} "$ENV{CUDACXX}" PARENT_SCOPE)
+    return()
+  endif()
+  set(folders ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
+  list(TRANSFORM folders APPEND /bin)
+  string(REPLACE ":" ";" path "$ENV{PATH}")
+  set(candidates "")
+  foreach(folder IN LISTS folders path ITEMS /usr/local/cuda/bin /opt/cuda/bin)
+    if(EXISTS "${folder}/nvcc")
+      list(APPEND candidates "${folder}/nvcc")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES candidates)
+  set(${result} "${candidates}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to what is wrong with this nvcc, or to "" once it has built the probe.
+function(spla_find_nvcc_fault nvcc result)
+  set(${result} "" PARENT_SCOPE)
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+  if(NOT banner MATCHES "release ([0-9]+\\.[0-9]+)")
+    set(${result} "does not run, or is not nvcc" PARENT_SCOPE)
+    return()
+  elseif(CMAKE_MATCH_1 VERSION_LESS 12)
+    set(${result} "is CUDA ${CMAKE_MATCH_1}, which is too old" PARENT_SCOPE)
+    return()
+  endif()
+
+  separate_arguments(flags NATIVE_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND flags -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  elseif(NOT "$ENV{CUDAHOSTCXX}" STREQUAL "")
+    list(APPEND flags -ccbin $ENV{CUDAHOSTCXX})
+  endif()
+  execute_process(
+    COMMAND ${nvcc} -std=c++20 ${flags} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cuda_probe.cu
+            -o ${spla_cuda_probe}
+    RESULT_VARIABLE failed OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  if(failed)
+    file(WRITE ${spla_cuda_probe}.log "${log}")
+    string(REGEX MATCH "[^\n]*(error|fatal)[^\n]*" first_error "${log}")
+    set(${result} "cannot build a C++20 program (see ${spla_cuda_probe}.log): ${first_error}"
+        PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Caches SPLA_NVCC, or sets `why_not`. A failure is not cached, so a new toolkit is noticed.
+function(spla_find_nvcc why_not)
+  if(SPLA_NVCC AND SPLA_NVCC STREQUAL CMAKE_CUDA_COMPILER AND EXISTS ${spla_cuda_probe})
+    return()
+  endif()
+  unset(SPLA_NVCC CACHE)
+  spla_list_nvcc_candidates(candidates)
+  set(faults "")
+  foreach(candidate IN LISTS candidates)
+    get_filename_component(nvcc "${candidate}" PROGRAM)
+    spla_find_nvcc_fault("${nvcc}" fault)
+    if(fault STREQUAL "")
+      set(SPLA_NVCC "${nvcc}" CACHE INTERNAL "The nvcc that built the probe")
+      return()
+    endif()
+    string(APPEND faults "${candidate} ${fault}. ")
+  endforeach()
+  if(faults STREQUAL "")
+    set(faults "No nvcc is on the PATH, in CUDA_HOME or in /usr/local/cuda.")
+  endif()
+  set(${why_not} "${faults}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,17 @@
+option(SPLA_SANITIZE "Build all host code with AddressSanitizer and UBSan" OFF)
+
+# What a program that was not built here, such as Python, needs in order to load the library.
+set(SPLA_FOREIGN_HOST_ENVIRONMENT "")
+
+if(SPLA_SANITIZE)
+  set(spla_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all
+                           -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${spla_sanitizer_flags}>")
+  add_link_options(-fsanitize=address,undefined)
+
+  # ASan must come first, and must find the C++ runtime when it starts.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so
+                  OUTPUT_VARIABLE spla_asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(SPLA_FOREIGN_HOST_ENVIRONMENT "LD_PRELOAD=${spla_asan_runtime}:libstdc++.so.6"
+                                    ASAN_OPTIONS=detect_leaks=0)
+endif()
