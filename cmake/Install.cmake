@@ -15,9 +15,3 @@ install(FILES cmake/libspla-config.cmake ${PROJECT_BINARY_DIR}/libspla-config-ve
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/libspla.pc.in libspla.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/libspla.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-
-# Installed programs find the library relative to themselves.
-if(NOT DEFINED CMAKE_INSTALL_RPATH)
-  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set(CMAKE_INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
-endif()

@@ -1,0 +1,14 @@
+# Also a project of its own: copy this folder, and build it against an installed libspla.
+cmake_minimum_required(VERSION 3.22)
+project(libspla_examples LANGUAGES C CXX)
+
+if(NOT TARGET libspla::spla)
+  find_package(libspla 0.1 REQUIRED)
+endif()
+
+add_executable(example_c multiply.c)
+target_link_libraries(example_c PRIVATE libspla::spla)
+
+add_executable(example_cpp multiply.cpp)
+target_link_libraries(example_cpp PRIVATE libspla::spla)
+target_compile_features(example_cpp PRIVATE cxx_std_17)

@@ -1,0 +1,14 @@
+# A sanitized library is not one to install: an ordinary program cannot link it.
+if(SPLA_SANITIZE)
+  return()
+endif()
+
+# One at a time, since each `cmake --install` rewrites the build's manifest.
+foreach(case Layout CMakePackage PkgConfig)
+  spla_add_unittest(install_${case} test_install.${case}Test CMAKE=${CMAKE_COMMAND}
+                    SPLA_BUILD=${PROJECT_BINARY_DIR} SPLA_VERSION=${PROJECT_VERSION}
+                    SPLA_LIBDIR=${CMAKE_INSTALL_LIBDIR} SPLA_TOOLS=$<BOOL:${SPLA_BUILD_TOOLS}>
+                    "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+  set_tests_properties(install_${case} PROPERTIES RESOURCE_LOCK install_manifest)
+endforeach()
+set_tests_properties(install_PkgConfig PROPERTIES SKIP_REGULAR_EXPRESSION "pkg-config is missing")
