@@ -1,9 +1,27 @@
 include(GNUInstallDirs)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../bench/*.cpp)
-add_executable(spla_command ${sources})
+set(bench ${PROJECT_SOURCE_DIR}/bench)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp ${bench}/*.cpp)
+add_executable(spla_command ${sources} ${bench}/gpu/absent.cpp)
 target_include_directories(spla_command PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(spla_command PRIVATE libspla::spla Threads::Threads)
+target_link_libraries(spla_command PRIVATE libspla::spla Eigen3::Eigen Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+
+# Static cudart, and cuSPARSE through dlopen: the command starts where there is no CUDA library.
+if(SPLA_HAVE_CUDA)
+  target_sources(spla_command PRIVATE ${bench}/gpu/graph_timer.cpp ${bench}/gpu/read_kernel.cu)
+  target_compile_definitions(spla_command PRIVATE SPLA_HAVE_CUDA)
+  target_link_libraries(spla_command PRIVATE CUDA::cudart_static)
+  find_path(SPLA_CUSPARSE_INCLUDE_DIR cusparse.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  if(SPLA_CUSPARSE_INCLUDE_DIR)
+    target_sources(spla_command PRIVATE ${bench}/gpu/cusparse_library.cpp
+                                        ${bench}/gpu/cusparse_peers.cpp)
+    target_include_directories(spla_command SYSTEM PRIVATE ${SPLA_CUSPARSE_INCLUDE_DIR})
+    target_compile_definitions(spla_command PRIVATE SPLA_HAVE_CUSPARSE_HEADER)
+  else()
+    message(STATUS "No cusparse.h: 'spla bench' will not compare with cuSPARSE")
+  endif()
+endif()
 
 # The command finds the library beside it in the build tree, so the two can be copied together.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,0 +1,71 @@
+#include "bench/arena.hpp"
+
+#include "tools/support/messages.hpp"
+
+namespace libspla::bench {
+namespace {
+
+// Shows up any row that a product leaves unwritten. It is finite, since a peer may scale y by zero.
+Values stale_result(const TypedMatrix &matrix) {
+  Values y(matrix.pattern.rows * matrix.type.bytes);
+  parallel_for(matrix.pattern.rows,
+               [&](int64_t row) { matrix.type.store(y.data(), row, 12345.0); });
+  return y;
+}
+
+}  // namespace
+
+Arena::Arena(const Context &context, Timer &timer, const TypedMatrix &matrix)
+    : context_(context),
+      timer_(timer),
+      reference_(matrix),
+      host_y_(stale_result(matrix)),
+      x_(context, reference_.x(), timer.stream()),
+      y_(context, host_y_.size(), timer.stream()),
+      stale_y_(context, host_y_, timer.stream()) {}
+
+Operands Arena::operands() { return {context_, timer_.stream(), x_.data(), y_.data()}; }
+
+void Arena::measure(const Contender &contender, Result &result) {
+  try {
+    check_and_time(contender, result);
+  } catch (const std::exception &error) {
+    const auto *refusal = dynamic_cast<const Error *>(&error);
+    const bool inapplicable = refusal != nullptr && refusal->status() == SPLA_ERROR_UNSUPPORTED;
+    result.outcome = inapplicable ? Outcome::skipped : Outcome::failed;
+    result.detail = command::explain(error);
+  }
+}
+
+void Arena::check_and_time(const Contender &contender, Result &result) {
+  const Prepared prepared = contender.prepare();
+  Timing timing;
+  std::optional<std::string> error = find_error_after(prepared.multiply);
+  if (!error) {
+    // The second check catches scratch that one product spoils for the next.
+    error = find_error_after([&] { timing = timer_.time(prepared.multiply); });
+    if (error) *error += " (only once the product is repeated)";
+  }
+  if (error) {
+    result.outcome = Outcome::wrong;
+    result.detail = prepared.reason.empty() ? *error : *error + "; the plan: " + prepared.reason;
+    return;
+  }
+  result.outcome = Outcome::right;
+  result.detail = prepared.reason;
+  result.format = prepared.format;
+  result.time = timing.device;
+  result.host_time = timing.host;
+  result.plan_time = prepared.plan_seconds;
+  result.plan_bytes = prepared.plan_bytes;
+  result.bytes_moved = prepared.matrix_bytes + static_cast<int64_t>(x_.size() + y_.size());
+}
+
+std::optional<std::string> Arena::find_error_after(const std::function<void()> &work) {
+  check(spla_copy(context_.get(), y_.data(), stale_y_.data(), y_.size(), timer_.stream()));
+  work();
+  y_.copy_to(host_y_.data());
+  return reference_.find_error(host_y_);
+}
+
+}  // namespace libspla::bench

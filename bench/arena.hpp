@@ -1,0 +1,33 @@
+// Where the contenders of one case meet: each is prepared, checked and timed on the same vectors.
+#pragma once
+
+#include "bench/contender.hpp"
+#include "bench/results.hpp"
+#include "bench/timer.hpp"
+
+namespace libspla::bench {
+
+class Arena {
+ public:
+  // `matrix` is the operator itself: for a transposed product, the stored transpose.
+  Arena(const Context &context, Timer &timer, const TypedMatrix &matrix);
+
+  Operands operands();
+
+  // Fills in what the contender alone decides. Its failure is an outcome, not an exception.
+  void measure(const Contender &contender, Result &result);
+
+ private:
+  void check_and_time(const Contender &contender, Result &result);
+  std::optional<std::string> find_error_after(const std::function<void()> &work);
+
+  Context context_;
+  Timer &timer_;
+  Reference reference_;
+  Values host_y_;
+  Buffer<std::byte> x_;
+  Buffer<std::byte> y_;
+  Buffer<std::byte> stale_y_;
+};
+
+}  // namespace libspla::bench

@@ -1,0 +1,31 @@
+// The benchmark behind `spla bench`.
+#pragma once
+
+#include <optional>
+#include <spla.hpp>
+#include <string>
+#include <vector>
+
+#include "bench/generators.hpp"
+#include "tools/support/value_type.hpp"
+
+namespace libspla::bench {
+
+struct Settings {
+  std::vector<std::string> files;
+  std::vector<const Generator *> generated;
+  bool tiled = false;
+  std::optional<int64_t> entries;                 // default: by the device
+  std::vector<const command::ValueType *> types;  // default: f64, or complex128 for a complex file
+  std::vector<int32_t> formats;  // default: auto, and for a file as it is all of ours
+  std::vector<std::string> tunings;
+  bool transpose = false;
+  bool without_peers = false;
+  bool verbose = false;
+  bool json = false;
+};
+
+// Returns whether no result was wrong and none failed.
+bool run(const Context &context, const Settings &settings);
+
+}  // namespace libspla::bench

@@ -1,0 +1,65 @@
+#include "bench/gpu/cusparse_library.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <spla.hpp>
+
+#include "tools/support/messages.hpp"
+
+namespace libspla::bench {
+namespace {
+
+// The file stays open for good: unloading it while CUDA is alive is not safe.
+void *open_cusparse() {
+  const std::string name = "libcusparse.so.12";
+  if (void *file = dlopen(name.c_str(), RTLD_NOW)) return file;
+  const std::string complaint = dlerror();
+
+  const char *const toolkits[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
+                                  std::getenv("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
+  for (const char *toolkit : toolkits) {
+    if (toolkit == nullptr || *toolkit == '\0') continue;
+    for (const char *folder : {"/lib64/", "/lib/"}) {
+      if (void *file = dlopen((toolkit + (folder + name)).c_str(), RTLD_NOW)) return file;
+    }
+  }
+  throw Error(SPLA_ERROR_LIBRARY_ABSENT, complaint + "; put its folder on LD_LIBRARY_PATH");
+}
+
+}  // namespace
+
+CusparseLibrary::CusparseLibrary(void *stream) : file_(open_cusparse()) {
+  check(cusparseCreate(&handle_), "cusparseCreate");
+  const cusparseStatus_t status = cusparseSetStream(handle_, static_cast<cudaStream_t>(stream));
+  if (status != CUSPARSE_STATUS_SUCCESS) cusparseDestroy(handle_);
+  check(status, "cusparseSetStream");
+}
+
+CusparseLibrary::~CusparseLibrary() { cusparseDestroy(handle_); }
+
+void *CusparseLibrary::find(const char *name, bool is_required) const {
+  void *address = dlsym(file_, name);
+  if (address == nullptr && is_required) {
+    throw Error(SPLA_ERROR_LIBRARY_ABSENT, std::string("this cuSPARSE has no ") + name);
+  }
+  return address;
+}
+
+std::string CusparseLibrary::version() const {
+  const auto property = [&](libraryPropertyType which) {
+    int value = 0;
+    check(cusparseGetProperty(which, &value), "cusparseGetProperty");
+    return value;
+  };
+  return command::formatted("%d.%d.%d", property(MAJOR_VERSION), property(MINOR_VERSION),
+                            property(PATCH_LEVEL));
+}
+
+void CusparseLibrary::check(cusparseStatus_t status, const char *call) const {
+  if (status == CUSPARSE_STATUS_SUCCESS) return;
+  throw Error(status == CUSPARSE_STATUS_NOT_SUPPORTED ? SPLA_ERROR_UNSUPPORTED : SPLA_ERROR_DEVICE,
+              std::string(call) + ": " + cusparseGetErrorString(status));
+}
+
+}  // namespace libspla::bench

@@ -1,0 +1,115 @@
+// The report for people: a block of lines for each case and type, then the summary.
+#include <cstdio>
+
+#include "bench/report.hpp"
+#include "tools/support/messages.hpp"
+
+namespace libspla::bench {
+namespace {
+
+using command::formatted;
+using command::with_commas;
+
+std::string as_ratio(double figure) { return formatted("%.2fx", figure); }
+std::string as_percentage(double figure) { return formatted("%.0f%%", 100 * figure); }
+
+std::string describe(const std::optional<Aggregate> &figure, std::string (*spell)(double)) {
+  if (!figure) return "-";
+  return spell(figure->geometric_mean) + " (" + spell(figure->worst) + " " + figure->worst_case +
+         ")";
+}
+
+class TableReport final : public Report {
+ public:
+  TableReport(const RunInfo &run, bool with_reasons) : run_(run), with_reasons_(with_reasons) {
+    std::printf("y = %s x on the %s, %d host threads; read bandwidth %.1f GB/s%s%s\n",
+                run.transpose ? "A^T" : "A", run.device.c_str(), run.threads,
+                run.read_bandwidth / 1e9, has_peers() ? "; peers from " : "", run.peers.c_str());
+  }
+
+  void add(const Result &result) override {
+    print_heading(result.problem);
+    if (result.outcome != Outcome::right) {
+      const char *word = result.outcome == Outcome::wrong ? "WRONG" : "FAILED";
+      std::printf("  %-22s %s: %s\n", result.method.c_str(),
+                  result.outcome == Outcome::skipped ? "skipped" : word, result.detail.c_str());
+      return;
+    }
+    print_line({
+        .method = result.method == "auto" ? "auto: " + result.format : result.method,
+        .check = "ok",
+        .time = formatted("%.2f", result.time * 1e6),
+        .versus_best = result.versus_best ? as_ratio(*result.versus_best) : "",
+        .versus_default = result.versus_default ? as_ratio(*result.versus_default) : "",
+        .share = as_percentage(result.bandwidth_share),
+        .host_time = formatted("%.1f", result.host_time * 1e6),
+        .plan_time = formatted("%.1f", result.plan_time * 1e3),
+        .plan_bytes = command::in_byte_units(result.plan_bytes),
+    });
+    if (with_reasons_ && !result.detail.empty()) std::printf("      %s\n", result.detail.c_str());
+  }
+
+  void finish(const std::vector<Summary> &summaries) override {
+    if (summaries.empty()) return;
+    std::puts("\nGeometric means (and the worst case)");
+    print_summary_line("set", "type", "method", "right", "vs best", "vs default", "bandwidth");
+    for (const Summary &summary : summaries) {
+      print_summary_line(summary.set, summary.type, summary.method,
+                         formatted("%d/%d", summary.right_cases, summary.cases),
+                         describe(summary.versus_best, as_ratio),
+                         describe(summary.versus_default, as_ratio),
+                         describe(summary.bandwidth_share, as_percentage));
+    }
+  }
+
+ private:
+  struct Line {
+    std::string method, check, time, versus_best, versus_default, share, host_time, plan_time,
+        plan_bytes;
+  };
+
+  bool has_peers() const { return !run_.peers.empty(); }
+
+  void print_heading(const CaseInfo &problem) {
+    const std::string heading =
+        formatted("%s (%s), %s: %s x %s, %s entries", problem.name.c_str(), problem.set.c_str(),
+                  problem.type.c_str(), with_commas(problem.rows).c_str(),
+                  with_commas(problem.columns).c_str(), with_commas(problem.entries).c_str());
+    if (heading == heading_) return;
+    heading_ = heading;
+    std::printf("\n%s\n", heading.c_str());
+    print_line({"method", "check", "time us", "vs best", "vs default", "bandwidth", "host us",
+                "plan ms", "plan size"});
+  }
+
+  void print_line(const Line &line) const {
+    std::printf("  %-22s %-5s %9s", line.method.c_str(), line.check.c_str(), line.time.c_str());
+    if (has_peers())
+      std::printf(" %8s %10s", line.versus_best.c_str(), line.versus_default.c_str());
+    std::printf(" %10s", line.share.c_str());
+    if (run_.on_gpu) std::printf(" %8s", line.host_time.c_str());
+    std::printf(" %8s %10s\n", line.plan_time.c_str(), line.plan_bytes.c_str());
+  }
+
+  void print_summary_line(const std::string &set, const std::string &type,
+                          const std::string &method, const std::string &right,
+                          const std::string &versus_best, const std::string &versus_default,
+                          const std::string &share) const {
+    std::printf("  %-9s %-10s %-10s %-6s", set.c_str(), type.c_str(), method.c_str(),
+                right.c_str());
+    if (has_peers()) std::printf(" %-27s %-27s", versus_best.c_str(), versus_default.c_str());
+    std::printf(" %s\n", share.c_str());
+  }
+
+  RunInfo run_;
+  bool with_reasons_;
+  std::string heading_;
+};
+
+}  // namespace
+
+std::unique_ptr<Report> start_table(const RunInfo &run, bool with_reasons) {
+  return std::make_unique<TableReport>(run, with_reasons);
+}
+
+}  // namespace libspla::bench

@@ -1,0 +1,153 @@
+// spla multiply: y = op(A) x, from files to a file.
+#include <algorithm>
+#include <spla.hpp>
+
+#include "tools/subcommands.hpp"
+#include "tools/support/inputs.hpp"
+#include "tools/support/names.hpp"
+#include "tools/support/value_type.hpp"
+
+namespace libspla::command {
+namespace {
+
+struct Request {
+  std::string matrix_path;
+  std::optional<std::string> x_path;
+  std::string output_path = "-";
+  int32_t device = SPLA_DEVICE_AUTO;
+  int32_t type = SPLA_TYPE_DEFAULT;
+  int32_t format = SPLA_FORMAT_AUTO;
+  int32_t operation = SPLA_OPERATION_PLAIN;
+};
+
+struct Shape {
+  int64_t rows;
+  int64_t columns;
+};
+
+// A packed row-major array on the host.
+struct Dense {
+  Dense(const ValueType &type, Shape shape) : type(type), shape(shape) {
+    if (shape.rows * shape.columns > INT64_MAX / type.bytes) throw std::bad_alloc();
+    bytes.resize(shape.rows * shape.columns * type.bytes);
+  }
+
+  spla_dense view() { return view_at(bytes.data(), SPLA_MEMORY_HOST); }
+  spla_dense view_at(void *data, int32_t memory = SPLA_MEMORY_DEFAULT) const {
+    spla_dense result = dense_view<double>(nullptr, shape.rows, shape.columns, memory);
+    result.type = type.code;
+    result.data = data;
+    return result;
+  }
+
+  const ValueType &type;
+  Shape shape;
+  std::vector<std::byte> bytes;
+};
+
+Dense ones(const ValueType &type, int64_t length) {
+  Dense x(type, {length, 1});
+  for (int64_t index = 0; index < length; ++index) type.store(x.bytes.data(), index, 1.0);
+  return x;
+}
+
+Dense densify(const Matrix &file, const ValueType &type, int64_t length, const Request &request) {
+  const spla_matrix_info info = file.info();
+  const bool is_row_vector = info.rows == 1 && info.columns == length;
+  if (info.rows != length && !is_row_vector) {
+    throw BadInput(formatted("x (%s) is %s x %s, but A (%s) has %s %s", request.x_path->c_str(),
+                             with_commas(info.rows).c_str(), with_commas(info.columns).c_str(),
+                             request.matrix_path.c_str(), with_commas(length).c_str(),
+                             request.operation == SPLA_OPERATION_PLAIN ? "columns" : "rows"));
+  }
+  Dense x(type, {info.rows, info.columns});
+  file.to_dense(x.view());
+  if (is_row_vector) x.shape = {length, 1};
+  return x;
+}
+
+// A takes the type that --type names, and otherwise a complex one if either file is complex.
+int32_t type_to_read(const Request &request, const std::optional<Matrix> &x_file) {
+  if (!x_file || !value_type(x_file->info().type).is_complex) return request.type;
+  if (request.type == SPLA_TYPE_DEFAULT) return SPLA_TYPE_COMPLEX128;
+  if (value_type(request.type).is_complex) return request.type;
+  throw BadInput(formatted("x (%s) is complex, but --type is %s: use complex128 or complex64",
+                           request.x_path->c_str(), value_type(request.type).name));
+}
+
+void multiply(const Request &request) {
+  if (request.matrix_path == "-" && request.x_path == "-") {
+    throw BadInput("A and x cannot both come from standard input");
+  }
+  const Context context = open_device(request.device);
+  std::optional<Matrix> x_file;
+  if (request.x_path) x_file = read_input(context, *request.x_path);
+  const Matrix matrix = read_input(context, request.matrix_path, type_to_read(request, x_file));
+
+  const spla_matrix_info info = matrix.info();
+  const ValueType &type = value_type(info.type);
+  const Shape shape = request.operation == SPLA_OPERATION_PLAIN ? Shape{info.rows, info.columns}
+                                                                : Shape{info.columns, info.rows};
+  const Dense x =
+      x_file ? densify(*x_file, type, shape.columns, request) : ones(type, shape.columns);
+  Dense y(type, {shape.rows, x.shape.columns});
+
+  auto options = sized<spla_plan_options>();
+  options.operation = request.operation;
+  options.format = request.format;
+  options.dense_columns = x.shape.columns;
+  options.expected_calls = 1;
+  Plan plan(matrix, options);
+
+  Buffer<std::byte> x_buffer(context, x.bytes);
+  Buffer<std::byte> y_buffer(context, y.bytes.size());
+  const spla_dense x_view = x.view_at(x_buffer.data());
+  const spla_dense y_view = y.view_at(y_buffer.data());
+  auto product = sized<spla_product>();
+  product.x = &x_view;
+  product.y = &y_view;
+  plan.multiply(product);
+  y_buffer.copy_to(y.bytes.data());
+
+  const spla_dense result = y.view();
+  check(spla_dense_write(context.get(), &result, request.output_path.c_str()));
+}
+
+}  // namespace
+
+int run_multiply(Arguments arguments) {
+  Request request;
+  const auto set_operation = [&request](int32_t operation) {
+    return [&request, operation](const std::string &) {
+      if (request.operation != SPLA_OPERATION_PLAIN && request.operation != operation) {
+        throw BadInput("give either --transpose or --adjoint, not both");
+      }
+      request.operation = operation;
+    };
+  };
+  const Usage usage{
+      "A.mtx[.gz]",
+      "Writes A x as a Matrix Market array. The file name - means standard input or output.",
+      1,
+      1,
+      {{"x", "FILE", "a Matrix Market file or a column of numbers (default: all ones)",
+        [&](const std::string &path) { request.x_path = path; }},
+       {"transpose", nullptr, "multiply by A's transpose", set_operation(SPLA_OPERATION_TRANSPOSE)},
+       {"adjoint", nullptr, "multiply by A's conjugate transpose",
+        set_operation(SPLA_OPERATION_ADJOINT)},
+       device_option(request.device),
+       {"format", "FORMAT", list_names(format_names) + " (default: auto)",
+        [&](const std::string &name) {
+          request.format = choose("format", name, format_names).code;
+        }},
+       type_option(request.type),
+       {"output", "FILE", "where the result goes (default: standard output)",
+        [&](const std::string &path) { request.output_path = path; }, 'o'}}};
+  if (const auto operands = parse(arguments, usage)) {
+    request.matrix_path = operands->front();
+    multiply(request);
+  }
+  return 0;
+}
+
+}  // namespace libspla::command
