@@ -1,0 +1,38 @@
+"""What the command does only on a GPU."""
+
+import json
+
+from harness import CommandTest, fields, require_gpu
+
+
+class Gpu(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        require_gpu()
+
+    def test_doctor_tries_the_gpu(self):
+        findings = fields(self.succeed("doctor"))
+        self.assertRegex(findings["GPU 0"], r"compute capability \d+\.\d.*product is right")
+        self.assertNotEqual(findings["--device auto"], "uses the CPU")
+
+    def test_bench_compares_with_the_fastest_peer(self):
+        arguments = ["--generated=mesh,rmat", "--entries=200k", "--type=f64,f32", "--transpose"]
+        report = json.loads(self.succeed("bench", "--device=cuda", "--json", *arguments))
+        ours = [result for result in report["results"] if result["ours"]]
+        self.assertEqual([result["check"] for result in ours], ["ok"] * 4)
+        if report["run"]["peers"] is None:
+            self.skipTest("cuSPARSE is absent")
+
+        for result in ours:
+            times = {
+                peer["method"]: peer["seconds"]
+                for peer in report["results"]
+                if (peer["case"], peer["type"]) == (result["case"], result["type"])
+                and peer["check"] == "ok"
+                and not peer["ours"]
+            }
+            for ratio, peer_time in [
+                (result["versus_best"], min(times.values())),
+                (result["versus_default"], times["cuSPARSE CSR ALG1"]),
+            ]:
+                self.assertAlmostEqual(ratio * result["seconds"] / peer_time, 1, places=4)

@@ -1,0 +1,48 @@
+"""Help, the version, and mistakes on the command line."""
+
+from harness import CommandTest, spla
+
+SUBCOMMANDS = ["multiply", "info", "convert", "bench", "doctor"]
+
+
+class Usage(CommandTest):
+    def test_version(self):
+        self.assertRegex(self.succeed("--version"), r"\Aspla \d+\.\d+\.\d+\n\Z")
+
+    def test_every_subcommand_is_listed_and_has_help(self):
+        overview = self.succeed("--help")
+        for name in SUBCOMMANDS:
+            with self.subTest(name):
+                self.assertIn(f"\n  {name} ", overview)
+                self.assertIn(f"Usage: spla {name} ", self.succeed(name, "--help"))
+
+    def test_each_mistake_is_named(self):
+        mistakes = [
+            ("name a command", []),
+            ("unknown command 'times'.*multiply", ["times"]),
+            ("multiply needs A.mtx", ["multiply"]),
+            ("convert needs IN OUT", ["convert", "A.mtx"]),
+            ("unexpected argument 'x.mtx'", ["multiply", "A.mtx", "x.mtx"]),
+            ("unknown option '--fast'", ["multiply", "A.mtx", "--fast"]),
+            ("unknown option '-q'", ["multiply", "-q", "A.mtx"]),
+            ("--x needs a value", ["multiply", "A.mtx", "--x"]),
+            ("--transpose takes no value", ["multiply", "A.mtx", "--transpose=yes"]),
+            ("not both", ["multiply", "A.mtx", "--transpose", "--adjoint"]),
+            ("unknown format 'ell'.*packeted", ["multiply", "A.mtx", "--format", "ell"]),
+            ("unknown device 'gpu'.*cuda", ["info", "A.mtx", "--device", "gpu"]),
+            ("unknown type 'double'.*f64", ["bench", "--generated", "--type", "f32,double"]),
+            ("unknown generated matrix 'cube'.*stencil7", ["bench", "--generated=cube"]),
+            ("files or --generated", ["bench"]),
+            ("--tiled needs files", ["bench", "--generated", "--tiled"]),
+        ]
+        for count in ["0", "-5", "many", "3G", "2000M", "nan", ""]:
+            mistakes.append(("--entries needs", ["bench", "--generated", "--entries", count]))
+        for pattern, arguments in mistakes:
+            with self.subTest(arguments):
+                self.refuse(pattern, *arguments)
+
+    def test_a_full_disk_is_a_failure(self):
+        with open("/dev/full", "w") as full:
+            result = spla("--help", stdout=full)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("cannot write", result.stderr)
