@@ -1,3 +1,6 @@
+set(cmake CMAKE=${CMAKE_COMMAND} "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+spla_add_unittest(configure_without_nvcc test_configure ${cmake} Eigen3_DIR=${Eigen3_DIR})
+
 # A sanitized library is not one to install: an ordinary program cannot link it.
 if(SPLA_SANITIZE)
   return()
@@ -5,10 +8,9 @@ endif()
 
 # One at a time, since each `cmake --install` rewrites the build's manifest.
 foreach(case Layout CMakePackage PkgConfig)
-  spla_add_unittest(install_${case} test_install.${case}Test CMAKE=${CMAKE_COMMAND}
+  spla_add_unittest(install_${case} test_install.${case}Test ${cmake}
                     SPLA_BUILD=${PROJECT_BINARY_DIR} SPLA_VERSION=${PROJECT_VERSION}
-                    SPLA_LIBDIR=${CMAKE_INSTALL_LIBDIR} SPLA_TOOLS=$<BOOL:${SPLA_BUILD_TOOLS}>
-                    "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+                    SPLA_LIBDIR=${CMAKE_INSTALL_LIBDIR} SPLA_TOOLS=$<BOOL:${SPLA_BUILD_TOOLS}>)
   set_tests_properties(install_${case} PROPERTIES RESOURCE_LOCK install_manifest)
 endforeach()
 set_tests_properties(install_PkgConfig PROPERTIES SKIP_REGULAR_EXPRESSION "pkg-config is missing")
