@@ -143,7 +143,6 @@ MarketMatrix read_entries(TextInput &input, const Header &header, ThreadPool &po
   Position at{input.line(), 0};
   for (std::string_view block = input.peek(); !block.empty(); block = input.peek()) {
     std::vector<Piece> pieces = cut_into_pieces(block);
-    if (pieces.size() > 1) pool.start();
     const auto for_each_piece = [&](const auto &body) {
       pool.run(std::ssize(pieces), [&](int64_t task, int /*worker*/) { body(pieces[task]); });
     };

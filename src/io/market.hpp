@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "spla.h"
+#include "support/types.hpp"
 
 namespace libspla::core::io {
 
@@ -15,6 +15,14 @@ enum class Field { real, complex, pattern };
 
 constexpr int numbers_in_value(Field field) {
   return field == Field::pattern ? 0 : field == Field::real ? 1 : 2;
+}
+
+inline Field field_for(int32_t type) {
+  return type_is_complex(type) ? Field::complex : Field::real;
+}
+
+constexpr int32_t natural_type(Field field) {
+  return field == Field::complex ? SPLA_TYPE_COMPLEX128 : SPLA_TYPE_F64;
 }
 
 struct MarketShape {

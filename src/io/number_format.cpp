@@ -1,10 +1,9 @@
 #include "io/number_format.hpp"
 
-#include <Eigen/Core>
 #include <charconv>
 #include <cmath>
 
-#include "spla.h"
+#include "support/values.hpp"
 
 namespace libspla::core::io {
 namespace {
@@ -27,13 +26,13 @@ char *format_single(char *out, float number) {
   return static_cast<float>(read_back(out, end)) == number ? end : print(out, double{number});
 }
 
-template <class Half>
+template <class T>
 char *format_half(char *out, double number) {
   constexpr int enough_digits = 5;
   for (int decimals = 0; decimals < enough_digits; ++decimals) {
     const double rounded =
         read_back(out, print(out, number, std::chars_format::scientific, decimals));
-    if (static_cast<float>(Half(static_cast<float>(rounded))) == number) return print(out, rounded);
+    if (widen(from_number<T>({rounded, 0})) == number) return print(out, rounded);
   }
   return print(out, number);
 }
@@ -47,8 +46,8 @@ char *format_number(char *out, double number, int32_t type) {
   switch (type) {
     case SPLA_TYPE_F32:
     case SPLA_TYPE_COMPLEX64: return format_single(out, static_cast<float>(number));
-    case SPLA_TYPE_F16: return format_half<Eigen::half>(out, number);
-    case SPLA_TYPE_BF16: return format_half<Eigen::bfloat16>(out, number);
+    case SPLA_TYPE_F16: return format_half<Half>(out, number);
+    case SPLA_TYPE_BF16: return format_half<BFloat>(out, number);
     default: return print(out, number);
   }
 }

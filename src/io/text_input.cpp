@@ -34,7 +34,7 @@ constexpr std::array containers{Container{257, "ustar\0"sv, "a tar archive"},
 }  // namespace
 
 TextInput::TextInput(const std::string &path)
-    : name_(path == "-" ? "standard input" : path), buffer_(new char[block_bytes]) {
+    : name_(input_name(path)), buffer_(new char[block_bytes]) {
   const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                      : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail_file("open", name_);

@@ -11,6 +11,10 @@
 
 namespace libspla::core::io {
 
+inline std::string input_name(const std::string &path) {
+  return path == "-" ? "standard input" : path;
+}
+
 class TextInput {
  public:
   // "-" is standard input.

@@ -31,7 +31,7 @@ void append_line(std::string &lines, const MarketOutput &output, const MarketEnt
     }
   }
   for (int part = 0; part < numbers_in_value(output.shape.field); ++part) {
-    end = format_number(end, part == 0 ? entry.value.real() : entry.value.imag(), output.type);
+    end = format_number(end, part == 0 ? entry.value.re : entry.value.im, output.type);
     *end++ = ' ';
   }
   lines.append(line.data(), end).back() = '\n';
@@ -42,7 +42,6 @@ void append_line(std::string &lines, const MarketOutput &output, const MarketEnt
 void write_market(const std::string &path, const MarketOutput &output, ThreadPool &pool) {
   OutputFile file(path);
   file.write(header_text(output));
-  if (output.entries > piece_entries) pool.start();
   for (int64_t first = 0; first < output.entries; first += round_pieces * piece_entries) {
     const int64_t count = std::min(output.entries - first, round_pieces * piece_entries);
     std::array<std::string, round_pieces> pieces;

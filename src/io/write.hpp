@@ -1,7 +1,6 @@
 // Writes a Matrix Market file.
 #pragma once
 
-#include <complex>
 #include <functional>
 #include <string>
 
@@ -13,7 +12,7 @@ namespace libspla::core::io {
 struct MarketEntry {
   int64_t row;  // zero-based; an array file ignores both indices
   int64_t column;
-  std::complex<double> value;
+  Number value;
 };
 
 struct MarketOutput {
