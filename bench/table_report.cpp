@@ -1,4 +1,5 @@
 // The report for people: a block of lines for each case and type, then the summary.
+#include <algorithm>
 #include <cstdio>
 
 #include "bench/report.hpp"
@@ -51,6 +52,10 @@ class TableReport final : public Report {
 
   void finish(const std::vector<Summary> &summaries) override {
     if (summaries.empty()) return;
+    for (const Summary &summary : summaries) {
+      summary_method_width_ =
+          std::max(summary_method_width_, static_cast<int>(summary.method.size()));
+    }
     std::puts("\nGeometric means (and the worst case)");
     print_summary_line("set", "type", "method", "right", "vs best", "vs default", "bandwidth");
     for (const Summary &summary : summaries) {
@@ -95,8 +100,8 @@ class TableReport final : public Report {
                           const std::string &method, const std::string &right,
                           const std::string &versus_best, const std::string &versus_default,
                           const std::string &share) const {
-    std::printf("  %-9s %-10s %-10s %-6s", set.c_str(), type.c_str(), method.c_str(),
-                right.c_str());
+    std::printf("  %-9s %-10s %-*s %-6s", set.c_str(), type.c_str(), summary_method_width_,
+                method.c_str(), right.c_str());
     if (has_peers()) std::printf(" %-27s %-27s", versus_best.c_str(), versus_default.c_str());
     std::printf(" %s\n", share.c_str());
   }
@@ -104,6 +109,7 @@ class TableReport final : public Report {
   RunInfo run_;
   bool with_reasons_;
   std::string heading_;
+  int summary_method_width_ = 8;
 };
 
 }  // namespace

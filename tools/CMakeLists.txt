@@ -24,10 +24,12 @@ if(SPLA_HAVE_CUDA)
 endif()
 
 # The command finds the library beside it in the build tree, so the two can be copied together.
+# One run path serves both trees: to rewrite it on installing, CMake would pad it with empty
+# entries, and the loader takes those for the current folder.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(spla_command PROPERTIES
   OUTPUT_NAME spla
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  BUILD_RPATH_USE_ORIGIN ON
-  INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
 install(TARGETS spla_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

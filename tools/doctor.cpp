@@ -34,7 +34,7 @@ const char *remedy_for(spla_status status) {
 }
 
 void print_gap(const std::string &subject, const std::string &finding, spla_status status) {
-  print_finding(subject, finding);
+  print_finding(subject, without_function_name(finding));
   print_finding("", formatted("to do: %s", remedy_for(status)));
 }
 

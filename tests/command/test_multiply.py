@@ -82,4 +82,4 @@ class Multiply(CommandTest):
     def test_other_failures(self):
         matrix = self.file("A.mtx", SMALL)
         self.refuse("y.mtx", *ON_CPU, matrix, "-o", self.folder / "absent" / "y.mtx", status=1)
-        self.refuse("GPU|driver", "multiply", matrix, "--device", "cuda", env=NO_GPU, status=1)
+        self.refuse("CUDA|GPU", "multiply", matrix, "--device", "cuda", env=NO_GPU, status=1)

@@ -35,10 +35,18 @@ std::string in_byte_units(int64_t bytes) {
   return std::to_string(bytes) + " B";
 }
 
+std::string without_function_name(std::string_view message) {
+  const size_t end = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_");
+  if (message.starts_with("spla_") && end != message.npos && message.substr(end, 2) == ": ") {
+    message.remove_prefix(end + 2);
+  }
+  return std::string(message);
+}
+
 std::string explain(const std::exception &error) {
   const bool too_large = dynamic_cast<const std::bad_alloc *>(&error) != nullptr ||
                          dynamic_cast<const std::length_error *>(&error) != nullptr;
-  return too_large ? "out of host memory" : error.what();
+  return too_large ? "out of host memory" : without_function_name(error.what());
 }
 
 void remark(const std::string &text) { std::fprintf(stderr, "spla: %s\n", text.c_str()); }

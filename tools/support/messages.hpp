@@ -5,6 +5,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace libspla::command {
 
@@ -20,6 +21,9 @@ std::string with_commas(int64_t count);
 
 // As "1.2 MB".
 std::string in_byte_units(int64_t bytes);
+
+// A message of the library's without the name of the C function that leads it.
+std::string without_function_name(std::string_view message);
 
 // What went wrong, also where what() would only name a C++ class.
 std::string explain(const std::exception &error);
