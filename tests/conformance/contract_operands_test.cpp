@@ -38,12 +38,12 @@ TEST_CASE("contract 7: strides are honoured, also negative and zero", "[contract
   });
 }
 
-TEST_CASE("contract 7: no size is limited by a launch grid", "[contract]") {
+TEST_CASE("contract 7: no size is limited by a launch grid", "[contract][large]") {
   // More rows than 65,535 blocks of one warp could take.
   Sample tall{"tall", 2'200'000, 3};
-  for (int64_t row = 0; row < tall.rows; row += 1999) tall.add(row, row % 3, 0.5);
-  tall.add(tall.rows - 1, 2, 2);
-  const Scope scope{.formats = Formats::untuned, .types = {SPLA_TYPE_F32}, .only_gpu = true};
+  for (int64_t row = 0; row < tall.rows; row += 3) tall.add(row, row / 7 % 3, 0.5);
+  tall.add(tall.rows - 2, 2, 2);
+  const Scope scope{.formats = Formats::untuned, .types = {SPLA_TYPE_F32}};
   sweep(tall, scope, [](const Case &test) {
     expect_close(test.spmv(test.plan(), test.problem.x), test.problem.plain);
   });

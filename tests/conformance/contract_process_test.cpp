@@ -29,9 +29,13 @@ bool succeeds_in_child(const std::function<void()> &body) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
+// Catch2 2 also runs hidden test cases under a filter such as ~[large], so they look for this.
+constexpr const char *kFreshProcess = "SPLA_TEST_FRESH_PROCESS";
+
 // Runs hidden test cases in a process that has not touched CUDA, and to which no GPU is visible.
 bool passes_in_fresh_process(const char *tag) {
   return succeeds_in_child([&] {
+    setenv(kFreshProcess, "1", 1);
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     execl("/proc/self/exe", "conformance", tag, nullptr);
     throw Failure("cannot start this program again");
@@ -88,6 +92,7 @@ TEST_CASE("contract 12: having no GPU is a status that says why", "[contract]") 
 }
 
 TEST_CASE("fresh process: every CPU call", "[.][only-cpu]") {
+  if (!std::getenv(kFreshProcess)) return;
   auto build = blank<spla_build_info>();
   EXPECT_OK(spla_get_build_info(&build));
   Backend cpu(SPLA_DEVICE_CPU);
@@ -106,6 +111,7 @@ TEST_CASE("fresh process: every CPU call", "[.][only-cpu]") {
 }
 
 TEST_CASE("fresh process: asking for a GPU", "[.][no-gpu]") {
+  if (!std::getenv(kFreshProcess)) return;
   auto build = blank<spla_build_info>();
   EXPECT_OK(spla_get_build_info(&build));
   auto options = blank<spla_context_options>();

@@ -62,5 +62,15 @@ TEST_CASE("seeded random matrices", "[shapes]") {
   }
 }
 
+// Only at this size does the planner choose among the encodings by itself, and fill a whole GPU.
+TEST_CASE("millions of entries", "[shapes][large]") {
+  const auto check_large = [](const Sample &sample, int32_t type) {
+    sweep(sample, {.formats = Formats::untuned, .types = {type}},
+          [](const Case &test) { test.check(test.plan()); });
+  };
+  check_large(uniform(120'000, 400'000, 20), SPLA_TYPE_F64);
+  check_large(uniform(40'000, 9000, 60), SPLA_TYPE_F32);
+}
+
 }  // namespace
 }  // namespace conformance

@@ -52,10 +52,10 @@ class Report {
     line += line.empty() ? name + ": " + message : " | " + name;
   }
 
-  void print(const Sample &sample) const {
+  void print() const {
     if (lines_.empty()) return;
-    std::string text = sample.name;
-    for (const auto &[key, line] : lines_) text.append("\n").append(key).append(" ").append(line);
+    std::string text;
+    for (const auto &[key, line] : lines_) text.append(key).append(" ").append(line).append("\n");
     FAIL_CHECK(text);
   }
 
@@ -164,7 +164,7 @@ void sweep(const Sample &sample, const Scope &scope,
       }
     }
   }
-  report.print(sample);
+  report.print();
 }
 
 void for_each_backend(const std::function<void(Backend &)> &body) {
