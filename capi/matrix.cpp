@@ -1,0 +1,153 @@
+// Making, describing and exporting matrices.
+#include "capi/dense.hpp"
+#include "capi/handles.hpp"
+#include "capi/sparse.hpp"
+#include "capi/structs.hpp"
+#include "formats/export.hpp"
+#include "formats/validate.hpp"
+
+using namespace libspla::capi;
+using namespace libspla::core;
+
+namespace {
+
+spla_status create(const char *function, spla_context *context, const spla_sparse *arrays,
+                   int32_t layout, Stream stream, spla_matrix **matrix) {
+  return guard_creation(function, matrix, "matrix", [&] {
+    const std::shared_ptr<Context> &owner = non_null(context, "context").context;
+    const Sparse sparse = read_sparse(*owner, arrays, layout);
+    require_arrays(*owner, sparse, stream);
+    // Host arrays too may be waiting for a copy on the stream.
+    owner->compute().synchronize(stream);
+    if (sparse.view.entries > loop_grain) owner->pool();
+    if (!sparse.trusted) validate(*owner, sparse.view, stream);
+    auto handle = std::make_unique<spla_matrix>();
+    handle->matrix = std::make_shared<Matrix>(owner, sparse.view, sparse.borrow, stream);
+    return handle;
+  });
+}
+
+// Only where an array begins is checked: `capacity` may overstate what is needed.
+ExportTarget read_target(const Matrix &matrix, const spla_sparse_buffers *given, int32_t layout,
+                         Stream stream) {
+  Context &context = *matrix.context();
+  const char *name = layout_name(layout);
+  const spla_sparse_buffers buffers = read_struct(given, name);
+  require_flags(buffers.flags, 0, name);
+  require_not_negative(buffers.capacity, name, ".capacity");
+  require_index_fields(buffers, layout, name);
+  const ExportTarget target{.layout = layout,
+                            .on_device = means_device(context, buffers.memory, name, ".memory"),
+                            .wide_offsets = buffers.offset_type == SPLA_INDEX_64,
+                            .wide_indices = buffers.index_type == SPLA_INDEX_64,
+                            .base = buffers.index_base,
+                            .capacity = buffers.capacity,
+                            .offsets = buffers.offsets,
+                            .row_indices = buffers.row_indices,
+                            .column_indices = buffers.column_indices,
+                            .values = buffers.values};
+  const auto require_start = [&](void *array, int64_t count, int64_t alignment, const char *field) {
+    if (array == nullptr || count == 0) return;
+    require_memory(context, array_extent(array, 1, 1, alignment, field), buffers.memory, field,
+                   stream);
+  };
+  const int64_t index_bytes = target.wide_indices ? 8 : 4;
+  require_start(target.offsets, 1, target.wide_offsets ? 8 : 4, "offsets");
+  require_start(target.row_indices, target.capacity, index_bytes, "row_indices");
+  require_start(target.column_indices, target.capacity, index_bytes, "column_indices");
+  require_start(target.values, target.capacity, type_alignment(matrix.view().type), "values");
+  return target;
+}
+
+spla_status export_as(const char *function, const spla_matrix *matrix,
+                      const spla_sparse_buffers *buffers, int32_t layout, Stream stream) {
+  return guard(function, [&] {
+    const Matrix &source = *non_null(matrix, "matrix").matrix;
+    export_arrays(source, read_target(source, buffers, layout, stream), stream);
+  });
+}
+
+}  // namespace
+
+spla_status spla_matrix_from_csr(spla_context *context, const spla_sparse *csr, void *stream,
+                                 spla_matrix **matrix) {
+  return create(__func__, context, csr, SPLA_LAYOUT_CSR, stream, matrix);
+}
+
+spla_status spla_matrix_from_csc(spla_context *context, const spla_sparse *csc, void *stream,
+                                 spla_matrix **matrix) {
+  return create(__func__, context, csc, SPLA_LAYOUT_CSC, stream, matrix);
+}
+
+spla_status spla_matrix_from_coo(spla_context *context, const spla_sparse *coo, void *stream,
+                                 spla_matrix **matrix) {
+  return create(__func__, context, coo, SPLA_LAYOUT_COO, stream, matrix);
+}
+
+void spla_matrix_destroy(spla_matrix *matrix) { delete matrix; }
+
+spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *info) {
+  return guard(__func__, [&] {
+    const Matrix &source = *non_null(matrix, "matrix").matrix;
+    const SparseView &view = source.view();
+    uint32_t flags = 0;
+    if (source.is_pattern()) flags |= SPLA_MATRIX_PATTERN;
+    if (source.borrowed()) flags |= SPLA_MATRIX_BORROWED;
+    fill_struct(info,
+                {.size = 0,
+                 .flags = flags,
+                 .rows = view.rows,
+                 .columns = view.columns,
+                 .entries = view.entries,
+                 .bytes = source.bytes(),
+                 .type = view.type,
+                 .layout = view.layout,
+                 .memory = view.on_device ? SPLA_MEMORY_DEVICE : SPLA_MEMORY_HOST,
+                 .symmetry = view.symmetry},
+                "info");
+  });
+}
+
+spla_status spla_matrix_count_exported(const spla_matrix *matrix, void *stream, int64_t *entries) {
+  return guard(__func__, [&] {
+    int64_t &count = non_null(entries, "entries");
+    count = sum_entries(*non_null(matrix, "matrix").matrix, false, stream).count();
+  });
+}
+
+spla_status spla_matrix_to_csr(const spla_matrix *matrix, const spla_sparse_buffers *csr,
+                               void *stream) {
+  return export_as(__func__, matrix, csr, SPLA_LAYOUT_CSR, stream);
+}
+
+spla_status spla_matrix_to_csc(const spla_matrix *matrix, const spla_sparse_buffers *csc,
+                               void *stream) {
+  return export_as(__func__, matrix, csc, SPLA_LAYOUT_CSC, stream);
+}
+
+spla_status spla_matrix_to_coo(const spla_matrix *matrix, const spla_sparse_buffers *coo,
+                               void *stream) {
+  return export_as(__func__, matrix, coo, SPLA_LAYOUT_COO, stream);
+}
+
+spla_status spla_matrix_to_dense(const spla_matrix *matrix, const spla_dense *dense, void *stream) {
+  return guard(__func__, [&] {
+    const Matrix &source = *non_null(matrix, "matrix").matrix;
+    const int32_t type = source.view().type;
+    const Dense view = read_host_dense(*source.context(), dense, type, "dense");
+    require_shape(view, view.type, source.view().rows, source.view().columns);
+    require_distinct_elements(view);
+    require(type_is_complex(view.type) || !type_is_complex(type), "dense.type is ",
+            type_name(view.type), " but the matrix is complex; use a complex type");
+    const SummedEntries summed = sum_entries(source, false, stream);
+    for (int64_t row = 0; row < view.rows; ++row) {
+      for (int64_t column = 0; column < view.columns; ++column) {
+        write_number(view.type, view.data, view.offset(row, column), {0, 0});
+      }
+    }
+    for (int64_t k = 0; k < summed.count(); ++k) {
+      write_number(view.type, view.data, view.offset(summed.rows[k], summed.columns[k]),
+                   read_number(type, summed.values.data(), k));
+    }
+  });
+}

@@ -1,0 +1,112 @@
+// Products, with a plan and without.
+#include "capi/handles.hpp"
+#include "capi/operands.hpp"
+#include "capi/sparse.hpp"
+#include "capi/structs.hpp"
+#include "formats/validate.hpp"
+#include "support/array.hpp"
+
+using namespace libspla::capi;
+using namespace libspla::core;
+
+namespace {
+
+UnplannedCsr unplanned(const SparseView &view, int32_t operation) {
+  require_enumerator(operation, SPLA_OPERATION_ADJOINT, "operation", "", "SPLA_OPERATION_*");
+  return {lines_as_rows(view), view.type, operation != SPLA_OPERATION_PLAIN,
+          view.symmetry != SPLA_SYMMETRY_GENERAL};
+}
+
+}  // namespace
+
+spla_status spla_spmv(spla_plan *plan, double alpha, const void *x, double beta, void *y,
+                      void *stream) {
+  return guard(__func__, [&] {
+    const PlanData &data = non_null(plan, "plan").data();
+    require(data.options.values != SPLA_VALUES_EXTERNAL,
+            "the plan has external values; pass them in product.values to spla_multiply");
+    const auto vector = [&](const void *array, int64_t count, const char *name) {
+      const Extent extent =
+          array_extent(array, count, type_bytes(data.type), type_alignment(data.type), name);
+      require_memory(*data.context, extent, SPLA_MEMORY_DEFAULT, name, stream);
+      return extent;
+    };
+    const Extent input = vector(x, data.columns, "x");
+    require(!overlap(input, vector(y, data.rows, "y")),
+            "x and y overlap; give the result an array of its own");
+    if (data.rows == 0) return;
+    Product product;
+    product.x = x;
+    product.y = product.out = y;
+    product.alpha = {{alpha, 0}};
+    product.beta = {{beta, 0}};
+    plan->prepare(product, stream);
+    plan->run(product, stream);
+  });
+}
+
+spla_status spla_multiply(spla_plan *plan, const spla_product *product, void *stream) {
+  return guard(__func__, [&] {
+    const PlanData &data = non_null(plan, "plan").data();
+    const bool external = data.options.values == SPLA_VALUES_EXTERNAL;
+    Operands operands(*data.context, product,
+                      {.type = data.type,
+                       .rows = data.rows,
+                       .columns = data.columns,
+                       .external_values = external ? data.given_entries : -1,
+                       .workspace_bytes = data.workspace_bytes(),
+                       .needs_workspace = false},
+                      stream);
+    if (operands.empty()) return;
+    plan->prepare(operands.common(), stream);
+    operands.for_each_column([&](const Product &column) { plan->run(column, stream); });
+  });
+}
+
+spla_status spla_csr_workspace_bytes(spla_context *context, const spla_sparse *csr,
+                                     int32_t operation, int64_t *bytes) {
+  return guard(__func__, [&] {
+    int64_t &result = non_null(bytes, "bytes");
+    Context &owner = *non_null(context, "context").context;
+    const Sparse sparse = read_sparse(owner, csr, SPLA_LAYOUT_CSR);
+    result = owner.compute().unplanned_workspace_bytes(unplanned(sparse.view, operation));
+    // The product itself may not start the workers.
+    if (!owner.has_gpu() && sparse.view.entries > loop_grain) owner.pool();
+  });
+}
+
+spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int32_t operation,
+                              const spla_product *product, void *stream) {
+  return guard(__func__, [&] {
+    Context &owner = *non_null(context, "context").context;
+    Backend &backend = owner.compute();
+    const Sparse sparse = read_sparse(owner, csr, SPLA_LAYOUT_CSR);
+    const SparseView &view = sparse.view;
+    const UnplannedCsr matrix = unplanned(view, operation);
+    require(view.on_device == owner.has_gpu(),
+            "csr.memory is SPLA_MEMORY_HOST but the product runs on a GPU; copy the arrays there, "
+            "or make a matrix and a plan");
+    require(sparse.trusted || !owner.has_gpu(),
+            "validating csr on a GPU would block; add SPLA_SPARSE_TRUSTED to csr.flags, or make a "
+            "matrix and a plan");
+    require_arrays(owner, sparse, stream);
+    Operands operands(owner, product,
+                      {.type = view.type,
+                       .rows = matrix.result_rows(),
+                       .columns = matrix.transpose ? view.rows : view.columns,
+                       .external_values = -1,
+                       .workspace_bytes = backend.unplanned_workspace_bytes(matrix),
+                       .needs_workspace = true},
+                      stream);
+    if (owner.has_gpu() && matrix.scatters() && !operands.allows_atomics()) {
+      fail(SPLA_ERROR_UNSUPPORTED,
+           "with no plan, a transposed product or a stored triangle needs atomics on a GPU; add "
+           "SPLA_PRODUCT_ALLOW_ATOMICS to product.flags, or make a plan");
+    }
+    if (!sparse.trusted) validate(owner, view, stream);
+    if (operands.empty()) return;
+    operands.common().values = {view.values, 1, view.symmetry, operation == SPLA_OPERATION_ADJOINT};
+    operands.for_each_column(
+        [&](const Product &column) { backend.multiply_unplanned(matrix, column, stream); });
+  });
+}

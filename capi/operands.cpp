@@ -1,0 +1,123 @@
+#include "capi/operands.hpp"
+
+#include "capi/structs.hpp"
+
+namespace libspla::capi {
+namespace {
+
+using core::require;
+
+constexpr int64_t workspace_alignment = 16;
+
+struct Checker {
+  core::Context &context;
+  const spla_product &product;
+  const ProductShape &shape;
+  core::Stream stream;
+
+  // With `columns` below zero, of any width.
+  Dense operand(const spla_dense *given, int64_t rows, int64_t columns, const char *name) const {
+    const Dense view = read_dense(given, shape.type, name);
+    require_shape(view, shape.type, rows, columns < 0 ? view.columns : columns);
+    require(means_device(context, view.memory, name, ".memory") == context.has_gpu(), name,
+            ".memory is SPLA_MEMORY_HOST but the product runs on a GPU; copy it there, as with "
+            "spla_allocate and spla_copy");
+    require_memory(context, view.extent, view.memory, name, stream);
+    return view;
+  }
+
+  core::Scalar scalar(const void *given, double absent, const char *name) const {
+    const int32_t sum_type = core::sum_type(shape.type);
+    const int32_t type = resolve_type(product.scalar_type, sum_type, "product", ".scalar_type");
+    const int32_t memory =
+        product.scalar_memory == SPLA_MEMORY_DEFAULT ? SPLA_MEMORY_HOST : product.scalar_memory;
+    const bool on_device = means_device(context, memory, "product", ".scalar_memory");
+    require(!on_device || type == sum_type, "product.scalar_type must be ",
+            core::type_name(sum_type), " for scalars on the device");
+    if (given == nullptr) return {{absent, 0}};
+    const Extent extent =
+        array_extent(given, 1, core::type_bytes(type), core::type_alignment(type), name);
+    require_memory(context, {extent.begin, extent.begin + 1}, memory, name, stream);
+    if (on_device) return {{0, 0}, given};
+    const core::Number number = core::read_number(type, given, 0);
+    require(number.im == 0 || core::type_is_complex(sum_type), name,
+            " has an imaginary part but the matrix is real; make the matrix complex");
+    return {number};
+  }
+
+  Extent workspace() const {
+    require_not_negative(product.workspace_bytes, "product", ".workspace_bytes");
+    if (product.workspace == nullptr && !shape.needs_workspace) return {};
+    require(product.workspace_bytes >= shape.workspace_bytes, "product.workspace_bytes is ",
+            product.workspace_bytes, " but the product needs a workspace of ",
+            shape.workspace_bytes);
+    const Extent extent = array_extent(product.workspace, shape.workspace_bytes, 1,
+                                       workspace_alignment, "product.workspace");
+    require_memory(context, extent, SPLA_MEMORY_DEFAULT, "product.workspace", stream);
+    return extent;
+  }
+};
+
+void require_apart(const Dense &input, const Dense &output) {
+  require(!may_overlap(input, output), input.name, " and ", output.name,
+          " overlap; give the result an array of its own");
+}
+
+// Rows are stored while others still read a scalar on the device.
+void require_apart(const core::Scalar &scalar, const char *name, const Dense &output) {
+  if (scalar.on_device == nullptr) return;
+  Dense element;
+  element.name = name;
+  element.rows = element.columns = 1;
+  element.element_bytes = core::type_bytes(core::sum_type(output.type));
+  element.extent = array_extent(scalar.on_device, 1, element.element_bytes, 1, name);
+  require_apart(element, output);
+}
+
+}  // namespace
+
+Operands::Operands(core::Context &context, const spla_product *given, const ProductShape &shape,
+                   core::Stream stream) {
+  const spla_product product = read_struct(given, "product");
+  require_flags(product.flags, SPLA_PRODUCT_ALLOW_ATOMICS, "product");
+  allows_atomics_ = (product.flags & SPLA_PRODUCT_ALLOW_ATOMICS) != 0;
+  const Checker check{context, product, shape, stream};
+
+  require(product.y != nullptr || (product.out != nullptr && product.beta == nullptr),
+          "product.y is NULL; pass it, or pass out and leave beta NULL");
+  x_ = check.operand(product.x, shape.columns, -1, "x");
+  if (product.y != nullptr) y_ = check.operand(product.y, shape.rows, x_.columns, "y");
+  out_ = product.out == nullptr ? y_ : check.operand(product.out, shape.rows, x_.columns, "out");
+  require_distinct_elements(out_);
+  require_apart(x_, out_);
+  if (!same_elements(y_, out_)) require_apart(y_, out_);
+  product_.x_stride = x_.rows > 1 ? x_.row_stride : 1;
+  product_.y_stride = y_.rows > 1 ? y_.row_stride : 1;
+  product_.out_stride = out_.rows > 1 ? out_.row_stride : 1;
+
+  product_.alpha = check.scalar(product.alpha, 1, "alpha");
+  product_.beta = check.scalar(product.beta, 0, "beta");
+  require_apart(product_.alpha, "alpha", out_);
+  require_apart(product_.beta, "beta", out_);
+
+  Dense values;
+  if (shape.external_values < 0) {
+    require(product.values == nullptr,
+            "product.values is only for a plan with SPLA_VALUES_EXTERNAL; leave it NULL");
+  } else {
+    require(product.values != nullptr,
+            "the plan has external values; pass them in product.values to spla_multiply");
+    values = check.operand(product.values, shape.external_values, 1, "values");
+    require_apart(values, out_);
+    product_.values = {values.data, values.row_stride};
+  }
+
+  const Extent workspace = check.workspace();
+  for (const Dense *operand : {&x_, &y_, &out_, &values}) {
+    require(!overlap(workspace, operand->extent), "product.workspace and ", operand->name,
+            " overlap; give the workspace an array of its own");
+  }
+  if (!workspace.empty()) product_.workspace = product.workspace;
+}
+
+}  // namespace libspla::capi

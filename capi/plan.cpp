@@ -1,0 +1,87 @@
+// Making, describing and updating plans.
+#include "capi/dense.hpp"
+#include "capi/handles.hpp"
+#include "capi/structs.hpp"
+
+using namespace libspla::capi;
+using namespace libspla::core;
+
+namespace {
+
+PlanOptions read_options(const spla_plan_options *given) {
+  constexpr const char *name = "options";
+  const auto options = read_optional_struct(given, name);
+  require_flags(options.flags, 0, name);
+  require_enumerator(options.kind, SPLA_KIND_MULTIPLY, name, ".kind", "SPLA_KIND_*");
+  require_enumerator(options.operation, SPLA_OPERATION_ADJOINT, name, ".operation",
+                     "SPLA_OPERATION_*");
+  require_enumerator(options.format, SPLA_FORMAT_VENDOR, name, ".format", "SPLA_FORMAT_*");
+  require_enumerator(options.values, SPLA_VALUES_EXTERNAL, name, ".values", "SPLA_VALUES_*");
+  require_not_negative(options.dense_columns, name, ".dense_columns");
+  require_not_negative(options.expected_calls, name, ".expected_calls");
+  require_not_negative(options.max_bytes, name, ".max_bytes");
+  return {options.operation, options.format, options.values, options.expected_calls,
+          options.max_bytes};
+}
+
+}  // namespace
+
+spla_status spla_check_support(spla_context *context, int32_t format, int32_t type) {
+  return guard(__func__, [&] {
+    Backend &backend = non_null(context, "context").context->compute();
+    require_enumerator(format, SPLA_FORMAT_VENDOR, "format", "", "SPLA_FORMAT_*");
+    const int32_t resolved = resolve_type(type, SPLA_TYPE_F64, "type", "");
+    if (format == SPLA_FORMAT_VENDOR) backend.require_vendor(resolved);
+  });
+}
+
+spla_status spla_plan_create(const spla_matrix *matrix, const spla_plan_options *options,
+                             void *stream, spla_plan **plan) {
+  return guard_creation(__func__, plan, "plan", [&] {
+    const spla_matrix &source = non_null(matrix, "matrix");
+    return std::make_unique<spla_plan>(
+        build_plan_data(source.matrix, read_options(options), stream), stream);
+  });
+}
+
+spla_status spla_plan_clone(const spla_plan *plan, void *stream, spla_plan **clone) {
+  return guard_creation(__func__, clone, "clone", [&] {
+    return std::make_unique<spla_plan>(non_null(plan, "plan").shared_data(), stream);
+  });
+}
+
+void spla_plan_destroy(spla_plan *plan) { delete plan; }
+
+spla_status spla_plan_get_info(const spla_plan *plan, spla_plan_info *info) {
+  return guard(__func__, [&] {
+    const PlanData &data = non_null(plan, "plan").data();
+    fill_struct(info,
+                {.size = 0,
+                 .flags = data.matrix ? uint32_t{SPLA_PLAN_USES_MATRIX} : 0,
+                 .format = data.options.format,
+                 .type = data.type,
+                 .operation = data.options.operation,
+                 .values = data.options.values,
+                 .rows = data.rows,
+                 .columns = data.columns,
+                 .bytes = plan->bytes(),
+                 .map_bytes = data.map_storage.bytes(),
+                 .workspace_bytes = data.workspace_bytes(),
+                 .reason = data.reason.c_str()},
+                "info");
+  });
+}
+
+spla_status spla_plan_update_values(spla_plan *plan, const spla_dense *values, void *stream) {
+  return guard(__func__, [&] {
+    const PlanData &data = non_null(plan, "plan").data();
+    require(data.options.values == SPLA_VALUES_UPDATABLE,
+            "the plan's values cannot be updated; make it with options.values = "
+            "SPLA_VALUES_UPDATABLE");
+    const Dense view = read_dense(values, data.type, "values");
+    require_shape(view, data.type, data.given_entries, 1);
+    const bool on_device = means_device(*data.context, view.memory, "values", ".memory");
+    require_memory(*data.context, view.extent, view.memory, "values", stream);
+    plan->update_values(view.data, view.row_stride, on_device, stream);
+  });
+}

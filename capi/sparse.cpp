@@ -1,0 +1,89 @@
+#include "capi/sparse.hpp"
+
+#include "capi/memory.hpp"
+#include "capi/structs.hpp"
+
+namespace libspla::capi {
+
+using core::require;
+
+const char *layout_name(int32_t layout) {
+  if (layout == SPLA_LAYOUT_COO) return "coo";
+  return layout == SPLA_LAYOUT_CSR ? "csr" : "csc";
+}
+
+template <class Arrays>
+void require_index_fields(const Arrays &arrays, int32_t layout, const char *name) {
+  require_enumerator(arrays.offset_type, SPLA_INDEX_64, name, ".offset_type", "SPLA_INDEX_*");
+  require_enumerator(arrays.index_type, SPLA_INDEX_64, name, ".index_type", "SPLA_INDEX_*");
+  require(arrays.index_base == 0 || arrays.index_base == 1, name, ".index_base is ",
+          arrays.index_base, " but must be 0 or 1");
+  const auto require_unused = [&](int32_t lacking, const void *array, const char *field) {
+    require(layout != lacking || array == nullptr, name, field,
+            " is not part of this layout; leave it NULL");
+  };
+  require_unused(SPLA_LAYOUT_CSR, arrays.row_indices, ".row_indices");
+  require_unused(SPLA_LAYOUT_CSC, arrays.column_indices, ".column_indices");
+  require_unused(SPLA_LAYOUT_COO, arrays.offsets, ".offsets");
+}
+template void require_index_fields(const spla_sparse &, int32_t, const char *);
+template void require_index_fields(const spla_sparse_buffers &, int32_t, const char *);
+
+Sparse read_sparse(const core::Context &context, const spla_sparse *given, int32_t layout) {
+  const char *name = layout_name(layout);
+  const spla_sparse arrays = read_struct(given, name);
+  require_flags(arrays.flags, SPLA_SPARSE_BORROW | SPLA_SPARSE_TRUSTED, name);
+  require_not_negative(arrays.rows, name, ".rows");
+  require_not_negative(arrays.columns, name, ".columns");
+  require_not_negative(arrays.entries, name, ".entries");
+  require(arrays.rows <= INT32_MAX && arrays.columns <= INT32_MAX, name, " is ", arrays.rows, " x ",
+          arrays.columns, ", but rows and columns are limited to 2^31 - 1; split the matrix");
+  require(arrays.entries <= largest_bytes / 64, name, ".entries is ", arrays.entries,
+          ", more than any memory holds");
+  require_index_fields(arrays, layout, name);
+  require_enumerator(arrays.symmetry, SPLA_SYMMETRY_SKEW, name, ".symmetry", "SPLA_SYMMETRY_*");
+  require(arrays.symmetry == SPLA_SYMMETRY_GENERAL || arrays.rows == arrays.columns, name,
+          ".symmetry needs a square matrix, but this one is ", arrays.rows, " x ", arrays.columns);
+
+  const bool wide = arrays.index_type == SPLA_INDEX_64;
+  return {{.layout = layout,
+           .type = resolve_type(arrays.type, SPLA_TYPE_F64, name, ".type"),
+           .symmetry = arrays.symmetry,
+           .on_device = means_device(context, arrays.memory, name, ".memory"),
+           .rows = arrays.rows,
+           .columns = arrays.columns,
+           .entries = arrays.entries,
+           .offsets = {arrays.offsets, arrays.offset_type == SPLA_INDEX_64, arrays.index_base},
+           .row_indices = {arrays.row_indices, wide, arrays.index_base},
+           .column_indices = {arrays.column_indices, wide, arrays.index_base},
+           .values = arrays.values},
+          arrays.memory,
+          (arrays.flags & SPLA_SPARSE_BORROW) != 0,
+          (arrays.flags & SPLA_SPARSE_TRUSTED) != 0};
+}
+
+void require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream) {
+  const core::SparseView &view = sparse.view;
+  const auto require_indices = [&](const core::IndexArray &array, int64_t count, const char *name) {
+    const int64_t bytes = array.element_bytes();
+    require_memory(context, array_extent(array.data, count, bytes, bytes, name), sparse.memory,
+                   name, stream);
+  };
+  // With no lines there is nothing for offsets to say, so they may be left out.
+  const bool lineless = view.lines() == 0 && view.entries == 0 && view.offsets.data == nullptr;
+  if (view.layout != SPLA_LAYOUT_COO && !lineless) {
+    require_indices(view.offsets, view.lines() + 1, "offsets");
+  }
+  if (view.layout != SPLA_LAYOUT_CSR)
+    require_indices(view.row_indices, view.entries, "row_indices");
+  if (view.layout != SPLA_LAYOUT_CSC) {
+    require_indices(view.column_indices, view.entries, "column_indices");
+  }
+  if (view.values != nullptr) {
+    const Extent values = array_extent(view.values, view.entries, core::type_bytes(view.type),
+                                       core::type_alignment(view.type), "values");
+    require_memory(context, values, sparse.memory, "values", stream);
+  }
+}
+
+}  // namespace libspla::capi

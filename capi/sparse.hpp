@@ -1,0 +1,28 @@
+// Checks a spla_sparse, without reading its arrays.
+#pragma once
+
+#include "formats/views.hpp"
+#include "plan/context.hpp"
+
+namespace libspla::capi {
+
+struct Sparse {
+  core::SparseView view;
+  int32_t memory;
+  bool borrow, trusted;
+};
+
+// Checks all but the array pointers.
+Sparse read_sparse(const core::Context &context, const spla_sparse *given, int32_t layout);
+
+// Checks that the arrays are there, aligned and in the declared memory.
+void require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream);
+
+// The checks that spla_sparse and spla_sparse_buffers share.
+template <class Arrays>
+void require_index_fields(const Arrays &arrays, int32_t layout, const char *name);
+
+// "csr", "csc" or "coo": the argument's name in the header.
+const char *layout_name(int32_t layout);
+
+}  // namespace libspla::capi

@@ -1,0 +1,148 @@
+#include "cpu/backend.hpp"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "cpu/kernels.hpp"
+#include "support/array.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::cpu {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(ThreadPool &pool, const Allocator &allocator) : pool_(pool), allocator_(allocator) {}
+
+  const DeviceTraits &traits() const override { return traits_; }
+
+  void *allocate(int64_t bytes, Stream stream) override {
+    constexpr int64_t cache_line = 64;
+    void *pointer = allocator_ ? allocator_->allocate(allocator_->user, bytes, stream)
+                               : std::aligned_alloc(cache_line, round_up(bytes, cache_line));
+    if (pointer == nullptr) {
+      fail(SPLA_ERROR_OUT_OF_MEMORY, "cannot allocate ", bytes,
+           " bytes of host memory; free some, or use a smaller matrix");
+    }
+    return pointer;
+  }
+
+  void free_after(void *pointer, Stream stream) override {
+    if (allocator_) {
+      allocator_->deallocate(allocator_->user, pointer, stream);
+    } else {
+      std::free(pointer);
+    }
+  }
+
+  void free_idle(void *pointer) noexcept override { free_after(pointer, nullptr); }
+  std::unique_ptr<Fence> make_fence() override { return nullptr; }
+
+  Place locate(const void *pointer, Stream /*stream*/) override {
+    return host_can_read(pointer) ? Place::host : Place::unknown;
+  }
+
+  void copy(void *destination, const void *source, int64_t bytes, Stream /*stream*/) override {
+    pool_.run_ranges(bytes, 16 * loop_grain, [&](int64_t begin, int64_t end) {
+      std::memcpy(static_cast<char *>(destination) + begin,
+                  static_cast<const char *>(source) + begin, end - begin);
+    });
+  }
+
+  void zero(void *destination, int64_t bytes, Stream /*stream*/) override {
+    if (bytes > 0) std::memset(destination, 0, bytes);
+  }
+
+  void synchronize(Stream /*stream*/) override {}
+
+  int64_t find_bad_index(IndexArray array, int64_t count, int64_t limit, bool ascending,
+                         Stream /*stream*/) override {
+    std::atomic<int64_t> first = count;
+    pool_.run_ranges(count, loop_grain, [&](int64_t begin, int64_t end) {
+      int64_t k = begin;
+      while (k < end && array.is_valid(k, limit, ascending)) ++k;
+      if (k == end) return;
+      for (int64_t seen = first; k < seen && !first.compare_exchange_weak(seen, k);) {
+      }
+    });
+    return first;
+  }
+
+  void copy_indices(void *destination, bool wide, IndexArray source, int64_t count,
+                    Stream /*stream*/) override {
+    pool_.run_ranges(count, loop_grain, [&](int64_t begin, int64_t end) {
+      for (int64_t k = begin; k < end; ++k) store_index(destination, wide, k, source[k]);
+    });
+  }
+
+  void gather_values(void *destination, int32_t type, ValueSource source, IndexArray map,
+                     int64_t count, Stream /*stream*/) override {
+    visit_type(type, [&]<class T>(T) {
+      pool_.run_ranges(count, loop_grain, [&](int64_t begin, int64_t end) {
+        for (int64_t k = begin; k < end; ++k)
+          static_cast<T *>(destination)[k] = source.slot<T>(map, k);
+      });
+    });
+  }
+
+  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type,
+                                     Storage & /*storage*/) override {
+    return make_csr_kernel(csr, type, pool_);
+  }
+
+  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
+                                     Storage & /*storage*/) override {
+    return make_coo_kernel(coo, type, pool_);
+  }
+
+  std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) override {
+    return make_packeted_kernel(packeted, type, pool_);
+  }
+
+  [[noreturn]] void require_vendor(int32_t /*type*/) override {
+    fail(SPLA_ERROR_UNSUPPORTED,
+         "the vendor format is cuSPARSE, which needs a GPU context; on the CPU use another format");
+  }
+
+  std::unique_ptr<Kernel> vendor_kernel(const CsrView & /*csr*/, int32_t type) override {
+    require_vendor(type);
+  }
+
+  int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) override {
+    return matrix.scatters() ? matrix.result_rows() * type_bytes(sum_type(matrix.type)) : 0;
+  }
+
+  void multiply_unplanned(const UnplannedCsr &matrix, const Product &product,
+                          Stream /*stream*/) override {
+    cpu::multiply_unplanned(matrix, product, pool_);
+  }
+
+ private:
+  ThreadPool &pool_;
+  Allocator allocator_;
+  DeviceTraits traits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(ThreadPool &pool, const Allocator &allocator) {
+  return std::make_unique<CpuBackend>(pool, allocator);
+}
+
+// A futex call that wakes and moves no waiter only compares the word, in the kernel.
+bool host_can_read(const void *pointer) {
+  const uintptr_t word = reinterpret_cast<uintptr_t>(pointer) & ~uintptr_t{3};
+  const int saved = errno;
+  const bool faulted =
+      syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, 0) < 0 && errno == EFAULT;
+  errno = saved;
+  return !faulted;
+}
+
+}  // namespace libspla::core::cpu

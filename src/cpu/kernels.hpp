@@ -1,0 +1,21 @@
+// The CPU's products. A task is a fixed share of the work and a row has one task, so the bits do
+// not depend on the number of threads.
+#pragma once
+
+#include "plan/backend.hpp"
+#include "support/thread_pool.hpp"
+
+namespace libspla::core::cpu {
+
+// Entries and rows in one task. A smaller product stays on the calling thread.
+inline constexpr int64_t product_grain = 1 << 15;
+
+std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, ThreadPool &pool);
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, ThreadPool &pool);
+std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &packeted, int32_t type,
+                                             ThreadPool &pool);
+
+// One that scatters needs a sum for each row of the result as its workspace.
+void multiply_unplanned(const UnplannedCsr &matrix, const Product &product, ThreadPool &pool);
+
+}  // namespace libspla::core::cpu

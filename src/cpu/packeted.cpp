@@ -1,0 +1,171 @@
+// The packeted format on the CPU. It decodes the very bytes that the GPU reads.
+//
+// A task is a few slices or one wide packet. Pieces leave partial sums in the scratch, which a
+// second pass adds in order.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "cpu/kernels.hpp"
+#include "packeted/layout.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::cpu {
+namespace {
+
+constexpr int64_t slices_per_task = 64;
+
+template <class Element>
+Element load(const unsigned char *bytes, int64_t index) {
+  Element element;
+  std::memcpy(&element, bytes + index * sizeof element, sizeof element);
+  return element;
+}
+
+void decode_step(const Slice &slice, const unsigned char *codes, int64_t step,
+                 std::array<int32_t, lanes> &columns) {
+  const auto decode_offsets = [&]<class Offset>(Offset) {
+    const auto base = load<int32_t>(codes, step);
+    const unsigned char *offsets = codes + base_bytes(slice.steps);
+    for (int lane = 0; lane < lanes; ++lane) {
+      columns[lane] = offset_column<Offset>(base, load<Offset>(offsets, step * lanes + lane));
+    }
+  };
+  switch (slice.code()) {
+    case ColumnCode::run:
+      for (int lane = 0; lane < lanes; ++lane) columns[lane] = load<Run>(codes, step).column(lane);
+      break;
+    case ColumnCode::offset8: decode_offsets(uint8_t{}); break;
+    case ColumnCode::offset16: decode_offsets(uint16_t{}); break;
+    case ColumnCode::full: columns = load<std::array<int32_t, lanes>>(codes, step); break;
+  }
+}
+
+template <class T>
+class PacketedProduct {
+ public:
+  PacketedProduct(const PacketedView &view, const Product &product)
+      : view_(view),
+        x_(product),
+        output_(product),
+        values_(static_cast<const T *>(product.values.values)),
+        partials_(reinterpret_cast<Sum<T> *>(static_cast<char *>(product.workspace) +
+                                             view.counter_bytes())) {}
+
+  void multiply_slice(const Slice &slice) const {
+    std::array<Sum<T>, lanes> lane_sums{};
+    std::array<int32_t, lanes> columns{};
+    for (int64_t step = 0; step < slice.steps; ++step) {
+      decode_step(slice, view_.codes + int64_t{slice.codes} * code_unit, step, columns);
+      const T *values = values_ + (slice.first_step + step) * lanes;
+      for (int lane = 0; lane < lanes; ++lane) {
+        if (columns[lane] != no_column)
+          lane_sums[lane] += widen(values[lane]) * widen(x_[columns[lane]]);
+      }
+    }
+    const int row_lanes = 1 << slice.lane_shift();
+    for (int row = 0; row < slice.rows; ++row) {
+      Sum<T> sum{};
+      for (int lane = 0; lane < row_lanes; ++lane) sum += lane_sums[row * row_lanes + lane];
+      if (slice.is_piece()) {
+        const Piece &piece = view_.pieces[slice.row];
+        partials_[piece.first_partial + int64_t{piece.ordinal} * slice.rows + row] = sum;
+      } else {
+        output_.store(view_.row_of(slice, slice.row, row), sum);
+      }
+    }
+  }
+
+  void add_pieces(const Slice &slice) const {
+    if (!slice.is_piece() || view_.pieces[slice.row].ordinal != 0) return;
+    const Piece &piece = view_.pieces[slice.row];
+    for (int row = 0; row < slice.rows; ++row) {
+      Sum<T> sum{};
+      for (int64_t ordinal = 0; ordinal < piece.count; ++ordinal) {
+        sum += partials_[piece.first_partial + ordinal * slice.rows + row];
+      }
+      output_.store(view_.row_of(slice, piece.row, row), sum);
+    }
+  }
+
+  void multiply_wide(const WidePacket &packet, int64_t accumulator_set) const {
+    Sum<T> *accumulators =
+        partials_ + view_.partials + accumulator_set * view_.largest_accumulators;
+    const uint16_t *marks = view_.row_accumulators + packet.first_mark;
+    std::fill_n(accumulators, marks[packet.rows], Sum<T>{});
+    const int64_t first_code = int64_t{packet.first_code_step} * lanes;
+    const int64_t first_value = int64_t{packet.first_step} * lanes;
+    for (int64_t slot = 0; slot < int64_t{packet.phases} * view_.phase_slots; ++slot) {
+      const uint32_t code = view_.wide_codes[first_code + slot];
+      if (code == wide_padding) continue;
+      const int64_t column =
+          view_.wide_bases[(first_code + slot) / lanes] + (code & wide_offset_mask);
+      accumulators[code >> wide_offset_bits] +=
+          widen(values_[first_value + slot]) * widen(x_[column]);
+    }
+    for (int64_t row = 0; row < packet.rows; ++row) {
+      Sum<T> sum{};
+      for (int index = marks[row]; index < marks[row + 1]; ++index) sum += accumulators[index];
+      output_.store(packet.first_row + row, sum);
+    }
+  }
+
+ private:
+  const PacketedView &view_;
+  Input<T> x_;
+  Output<T> output_;
+  const T *values_;
+  Sum<T> *partials_;
+};
+
+template <class T>
+class PacketedKernel final : public Kernel {
+ public:
+  PacketedKernel(const PacketedView &view, ThreadPool &pool)
+      : view_(view),
+        pool_(pool),
+        slices_(view.streamed_slices),
+        accumulator_sets_(std::min<int64_t>(pool.threads(), view.wide_packets)) {
+    for (int64_t index = 0; index < view.resident_packets; ++index)
+      slices_ += view.resident[index].slices;
+  }
+
+  Scratch scratch() const override {
+    const int64_t sums = view_.partials + accumulator_sets_ * view_.largest_accumulators;
+    return {view_.counter_bytes() + sums * int64_t{sizeof(Sum<T>)}};
+  }
+
+  void run(const Product &product, Stream /*stream*/) const override {
+    const PacketedProduct<T> work(view_, product);
+    pool_.run_ranges(slices_, slices_per_task, [&](int64_t begin, int64_t end) {
+      for (int64_t index = begin; index < end; ++index) work.multiply_slice(view_.slices[index]);
+    });
+    pool_.run_ranges(view_.partials == 0 ? 0 : slices_, product_grain,
+                     [&](int64_t begin, int64_t end) {
+                       for (int64_t index = begin; index < end; ++index)
+                         work.add_pieces(view_.slices[index]);
+                     });
+    pool_.run(accumulator_sets_, [&](int64_t set, int /*worker*/) {
+      for (int64_t index = set; index < view_.wide_packets; index += accumulator_sets_) {
+        work.multiply_wide(view_.wide[index], set);
+      }
+    });
+  }
+
+ private:
+  PacketedView view_;
+  ThreadPool &pool_;
+  int64_t slices_;  // a resident packet's window only matters to a GPU
+  int64_t accumulator_sets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &packeted, int32_t type,
+                                             ThreadPool &pool) {
+  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
+    return std::make_unique<PacketedKernel<T>>(packeted, pool);
+  });
+}
+
+}  // namespace libspla::core::cpu

@@ -1,0 +1,58 @@
+// A sparse matrix: the caller's arrays, copied or borrowed, in the caller's order. Immutable.
+#pragma once
+
+#include <memory>
+
+#include "formats/views.hpp"
+#include "plan/context.hpp"
+#include "plan/storage.hpp"
+
+namespace libspla::core {
+
+class Matrix {
+ public:
+  // The arrays must be valid. A copy has base 0 and the narrowest indices that fit. Blocks.
+  Matrix(std::shared_ptr<Context> context, const SparseView &arrays, bool borrow, Stream stream);
+
+  const std::shared_ptr<Context> &context() const { return context_; }
+  const SparseView &view() const { return view_; }
+  bool borrowed() const { return borrowed_; }
+  bool is_pattern() const { return view_.values == nullptr && view_.entries > 0; }
+  int64_t bytes() const { return storage_.bytes(); }
+
+ private:
+  std::shared_ptr<Context> context_;
+  Storage storage_;
+  SparseView view_;
+  bool borrowed_;
+};
+
+// The arrays where the host can read them: in place, or downloaded for this object's life. Blocks.
+class HostArrays {
+ public:
+  HostArrays(Context &context, const SparseView &arrays, Stream stream);
+  const SparseView &view() const { return view_; }
+
+ private:
+  Storage storage_;
+  SparseView view_;
+};
+
+// Calls visit(row, column, position) for each entry in host memory, in the caller's order.
+template <class Visit>
+void for_each_entry(const SparseView &view, const Visit &visit) {
+  if (view.layout == SPLA_LAYOUT_COO) {
+    for (int64_t k = 0; k < view.entries; ++k)
+      visit(view.row_indices[k], view.column_indices[k], k);
+    return;
+  }
+  const IndexArray indices = view.line_indices();
+  const bool by_column = view.layout == SPLA_LAYOUT_CSC;
+  for (int64_t line = 0, k = 0; k < view.entries; ++line) {
+    for (const int64_t end = view.offsets[line + 1]; k < end; ++k) {
+      visit(by_column ? indices[k] : line, by_column ? line : indices[k], k);
+    }
+  }
+}
+
+}  // namespace libspla::core

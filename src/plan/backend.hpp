@@ -1,0 +1,104 @@
+// All that the core asks of a device. src/cpu/ and cuda/ implement it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "formats/views.hpp"
+#include "plan/product.hpp"
+
+namespace libspla::core {
+
+class Storage;
+struct PacketedView;
+
+using Stream = void *;
+
+struct DeviceTraits {
+  bool is_gpu = false;
+  int32_t gpu_index = -1;
+  int32_t compute_capability = 0;
+  int64_t memory_bytes = 0;
+  // What packets are cut for. A CPU keeps these, a large GPU's, whatever its thread count.
+  int32_t multiprocessors = 132;
+  int32_t shared_bytes = 227 * 1024;
+  std::string name = "CPU";
+};
+
+struct Scratch {
+  int64_t bytes = 0;
+  int64_t zeroed_bytes = 0;  // a prefix that must be zero before a product, which leaves it so
+};
+
+// A product for one structure and type. It is immutable, so clones share it.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual Scratch scratch() const { return {}; }
+  virtual void run(const Product &product, Stream stream) const = 0;
+};
+
+// Its destructor waits for the work that was queued before the latest mark.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+  virtual void mark(Stream stream) = 0;
+};
+
+// The memory that a pointer leads to.
+enum class Place { host, pinned, managed, device, other_device, unknown };
+
+// A product straight from the caller's CSR arrays.
+struct UnplannedCsr {
+  CsrView csr;
+  int32_t type = SPLA_TYPE_F64;
+  bool transpose = false;
+  bool mirror = false;
+
+  bool scatters() const { return transpose || mirror; }
+  int64_t result_rows() const { return transpose ? csr.columns : csr.rows; }
+};
+
+// Calls are queued on their stream unless they say otherwise, and may come from any thread.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual const DeviceTraits &traits() const = 0;
+
+  virtual void *allocate(int64_t bytes, Stream stream) = 0;
+  virtual void free_after(void *pointer, Stream stream) = 0;
+  // For memory whose work is done or behind a Fence that is gone.
+  virtual void free_idle(void *pointer) noexcept = 0;
+  // Null where free_idle is safe without one.
+  virtual std::unique_ptr<Fence> make_fence() = 0;
+  virtual Place locate(const void *pointer, Stream stream) = 0;
+  virtual void copy(void *destination, const void *source, int64_t bytes, Stream stream) = 0;
+  virtual void zero(void *destination, int64_t bytes, Stream stream) = 0;
+  virtual void synchronize(Stream stream) = 0;
+
+  // The first element outside [0, limit) or, if `ascending`, below the one before; else `count`.
+  // Blocks.
+  virtual int64_t find_bad_index(IndexArray array, int64_t count, int64_t limit, bool ascending,
+                                 Stream stream) = 0;
+  // Copies with base 0 and the given width.
+  virtual void copy_indices(void *destination, bool wide, IndexArray source, int64_t count,
+                            Stream stream) = 0;
+  // destination[k] = source.slot(map, k).
+  virtual void gather_values(void *destination, int32_t type, ValueSource source, IndexArray map,
+                             int64_t count, Stream stream) = 0;
+
+  // Each may keep arrays of its own in `storage`, and blocks.
+  virtual std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type,
+                                             Storage &storage) = 0;
+  virtual std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
+                                             Storage &storage) = 0;
+  virtual std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) = 0;
+  virtual void require_vendor(int32_t type) = 0;
+  virtual std::unique_ptr<Kernel> vendor_kernel(const CsrView &csr, int32_t type) = 0;
+
+  virtual int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) = 0;
+  virtual void multiply_unplanned(const UnplannedCsr &matrix, const Product &product,
+                                  Stream stream) = 0;
+};
+
+}  // namespace libspla::core

@@ -1,0 +1,24 @@
+// What `auto` means: a pure function, so that the same request always gives the same bits.
+#pragma once
+
+#include <cstdint>
+
+namespace libspla::core {
+
+struct FormatQuestion {
+  bool on_gpu = false;
+  bool csr_in_place = false;  // the csr format could use the matrix's arrays as they are
+  bool external_values = false;
+  int64_t entries = 0, value_bytes = 8;
+  int64_t expected_calls = 0;  // 0: many
+  int64_t max_bytes = 0;       // 0: no cap
+};
+
+struct FormatChoice {
+  int32_t format;
+  const char *why;
+};
+
+FormatChoice choose_format(const FormatQuestion &question);
+
+}  // namespace libspla::core

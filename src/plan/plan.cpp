@@ -1,0 +1,73 @@
+#include "plan/plan.hpp"
+
+#include <utility>
+
+#include "support/array.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core {
+
+Plan::Plan(std::shared_ptr<const PlanData> data, Stream stream)
+    : data_(std::move(data)),
+      scratch_storage_(data_->context->compute(), stream),
+      scratch_(scratch_storage_.allocate(data_->workspace_bytes())),
+      last_product_(data_->context->compute().make_fence()),
+      last_update_(data_->context->compute().make_fence()) {
+  Backend &backend = data_->context->compute();
+  backend.zero(scratch_, data_->kernel->scratch().zeroed_bytes, stream);
+  backend.synchronize(stream);
+}
+
+void Plan::update_values(const void *values, int64_t stride, bool on_device, Stream stream) {
+  const PlanData &plan = *data_;
+  Context &context = *plan.context;
+  const auto gather = [&](const void *array, int64_t array_stride) {
+    ValueSource source = plan.rule;
+    source.values = array;
+    source.stride = array_stride;
+    context.compute().gather_values(plan.own_values, plan.type, source, plan.map, plan.slots,
+                                    stream);
+  };
+  if (on_device == context.has_gpu()) {
+    gather(values, stride);
+    if (last_update_) last_update_->mark(stream);
+    return;
+  }
+  const int64_t bytes = plan.given_entries * type_bytes(plan.type);
+  Array<char> packed(stride == 1 ? 0 : bytes);
+  if (stride != 1) {
+    context.host().gather_values(packed.data(), plan.type, {values, stride}, {}, plan.given_entries,
+                                 nullptr);
+  }
+  Storage uploaded(context.compute(), stream);
+  gather(uploaded.copy_of(stride == 1 ? values : packed.data(), bytes), 1);
+  context.compute().synchronize(stream);
+}
+
+void Plan::prepare(Product &product, Stream stream) {
+  const PlanData &plan = *data_;
+  Backend &backend = plan.context->compute();
+  if (product.workspace == nullptr) {
+    product.workspace = scratch_;
+  } else {
+    backend.zero(product.workspace, plan.kernel->scratch().zeroed_bytes, stream);
+  }
+  if (plan.options.values != SPLA_VALUES_EXTERNAL) {
+    const bool reads_matrix = plan.own_values == nullptr && plan.matrix != nullptr;
+    product.values = {reads_matrix ? plan.matrix->view().values : plan.own_values};
+  } else if (plan.map.data != nullptr) {
+    ValueSource source = plan.rule;
+    source.values = product.values.values;
+    source.stride = product.values.stride;
+    void *staged = static_cast<char *>(product.workspace) + plan.staged_values_offset();
+    backend.gather_values(staged, plan.type, source, plan.map, plan.slots, stream);
+    product.values = {staged};
+  }
+}
+
+void Plan::run(const Product &product, Stream stream) {
+  data_->kernel->run(product, stream);
+  if (last_product_) last_product_->mark(stream);
+}
+
+}  // namespace libspla::core

@@ -1,0 +1,183 @@
+#include "plan/plan_data.hpp"
+
+#include <algorithm>
+
+#include "formats/sorted_rows.hpp"
+#include "packeted/planner.hpp"
+#include "plan/choose_format.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core {
+namespace {
+
+bool csr_fits_in_place(const Matrix &matrix, int32_t operation) {
+  const SparseView &view = matrix.view();
+  const bool plain = operation == SPLA_OPERATION_PLAIN;
+  const bool conjugates = operation == SPLA_OPERATION_ADJOINT && type_is_complex(view.type);
+  return view.layout == (plain ? SPLA_LAYOUT_CSR : SPLA_LAYOUT_CSC) && !conjugates &&
+         view.symmetry == SPLA_SYMMETRY_GENERAL && view.offsets.data != nullptr &&
+         view.on_device == matrix.context()->has_gpu();
+}
+
+void plan_in_place(const std::shared_ptr<const Matrix> &matrix, PlanData &plan) {
+  Backend &backend = plan.context->compute();
+  const SparseView &view = matrix->view();
+  const Stream stream = plan.storage.stream();
+  plan.matrix = matrix;
+  plan.slots = view.entries;
+  plan.kernel = backend.csr_kernel(lines_as_rows(view), plan.type, plan.storage);
+  if (plan.options.values == SPLA_VALUES_UPDATABLE) {
+    plan.own_values = plan.storage.allocate(plan.slots * type_bytes(plan.type));
+    backend.gather_values(plan.own_values, plan.type, {view.values}, {}, plan.slots, stream);
+    backend.synchronize(stream);
+  }
+  plan.reason += "; reads the matrix's arrays in place";
+}
+
+// Uploads 64-bit numbers, as 32-bit ones where `largest` allows it.
+IndexArray upload_narrowed(Context &context, Storage &storage, const Array<int64_t> &numbers,
+                           int64_t largest) {
+  if (largest > INT32_MAX) return {storage.copy_of(numbers), true};
+  Array<int32_t> narrowed(numbers.size());
+  context.host().copy_indices(narrowed.data(), false, {numbers.data(), true}, std::ssize(numbers),
+                              nullptr);
+  return {storage.copy_of(narrowed), false};
+}
+
+CsrView upload_csr(const SortedRows &sorted, PlanData &plan) {
+  return {sorted.rows,
+          sorted.columns,
+          sorted.entries(),
+          upload_narrowed(*plan.context, plan.storage, sorted.offsets, sorted.entries()),
+          {plan.storage.copy_of(sorted.indices)}};
+}
+
+CooView upload_coo(const SortedRows &sorted, Storage &storage) {
+  Array<int32_t> rows(sorted.entries());
+  Array<int32_t> empty_rows;
+  for (int32_t row = 0; row < sorted.rows; ++row) {
+    std::fill_n(rows.data() + sorted.offsets[row], sorted.length(row), row);
+    if (sorted.length(row) == 0) empty_rows.push_back(row);
+  }
+  return {sorted.rows,
+          sorted.entries(),
+          std::ssize(empty_rows),
+          storage.copy_of(rows),
+          storage.copy_of(sorted.indices),
+          storage.copy_of(empty_rows)};
+}
+
+// Makes the kernel, and returns the source of each of its slots.
+Array<int64_t> plan_structure(SortedRows sorted, PlanData &plan) {
+  Backend &backend = plan.context->compute();
+  switch (plan.options.format) {
+    case SPLA_FORMAT_CSR:
+      plan.kernel = backend.csr_kernel(upload_csr(sorted, plan), plan.type, plan.storage);
+      break;
+    case SPLA_FORMAT_COO:
+      plan.kernel = backend.coo_kernel(upload_coo(sorted, plan.storage), plan.type, plan.storage);
+      break;
+    case SPLA_FORMAT_VENDOR:
+      plan.kernel = backend.vendor_kernel(upload_csr(sorted, plan), plan.type);
+      break;
+    default: {
+      const Tuning tuning = tuning_for(backend.traits(), plan.type, sorted.entries());
+      Packets packets = plan_packets(sorted, tuning, plan.context->pool());
+      plan.kernel = backend.packeted_kernel(upload(packets, plan.storage), plan.type);
+      plan.reason += "; " + describe(packets, sorted.entries());
+      return std::move(packets.sources);
+    }
+  }
+  return std::move(sorted.sources);
+}
+
+void plan_copy(const Matrix &matrix, PlanData &plan) {
+  Context &context = *plan.context;
+  const HostArrays host(context, matrix.view(), plan.storage.stream());
+  const bool transpose = plan.options.operation != SPLA_OPERATION_PLAIN;
+  const Array<int64_t> sources =
+      plan_structure(sort_rows(host.view(), transpose, context.pool()), plan);
+  plan.slots = std::ssize(sources);
+  if (plan.options.values != SPLA_VALUES_FIXED) {
+    plan.map = upload_narrowed(context, plan.map_storage, sources, plan.given_entries);
+  }
+  if (plan.options.values != SPLA_VALUES_EXTERNAL) {
+    ValueSource source = plan.rule;
+    source.values = host.view().values;
+    Array<char> values(plan.slots * type_bytes(plan.type));
+    context.host().gather_values(values.data(), plan.type, source, {sources.data(), true},
+                                 plan.slots, nullptr);
+    plan.own_values = plan.storage.copy_of(values.data(), std::ssize(values));
+  }
+}
+
+const char *format_name(int32_t format) {
+  constexpr const char *names[] = {"auto", "csr", "coo", "packeted", "vendor"};
+  return names[format];
+}
+
+std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matrix,
+                                      PlanOptions options, FormatChoice choice, Stream stream) {
+  options.format = choice.format;
+  auto plan = std::make_shared<PlanData>(*matrix, options, stream);
+  plan->reason = text(format_name(choice.format), ": ", choice.why);
+  if (choice.format == SPLA_FORMAT_CSR && csr_fits_in_place(*matrix, options.operation)) {
+    plan_in_place(matrix, *plan);
+  } else {
+    plan_copy(*matrix, *plan);
+  }
+  if (options.max_bytes != 0 &&
+      plan->storage.bytes() + plan->workspace_bytes() > options.max_bytes) {
+    throw OverBudget(options.max_bytes);
+  }
+  return plan;
+}
+
+}  // namespace
+
+PlanData::PlanData(const Matrix &source, const PlanOptions &chosen, Stream stream)
+    : context(source.context()),
+      options(chosen),
+      type(source.view().type),
+      rows(source.view().rows),
+      columns(source.view().columns),
+      given_entries(source.view().entries),
+      storage(context->compute(), stream,
+              chosen.max_bytes == 0 ? Storage::no_budget : chosen.max_bytes),
+      map_storage(context->compute(), stream),
+      rule{nullptr, 1, source.view().symmetry, chosen.operation == SPLA_OPERATION_ADJOINT} {
+  if (chosen.operation != SPLA_OPERATION_PLAIN) std::swap(rows, columns);
+}
+
+int64_t PlanData::staged_values_offset() const { return round_up(kernel->scratch().bytes, 256); }
+
+int64_t PlanData::workspace_bytes() const {
+  const bool stages = options.values == SPLA_VALUES_EXTERNAL && map.data != nullptr;
+  return stages ? staged_values_offset() + slots * type_bytes(type) : kernel->scratch().bytes;
+}
+
+std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matrix> &matrix,
+                                                PlanOptions options, Stream stream) {
+  Context &context = *matrix->context();
+  context.pool();  // Products cannot start the workers themselves.
+  if (options.format == SPLA_FORMAT_VENDOR) context.compute().require_vendor(matrix->view().type);
+  if (options.format != SPLA_FORMAT_AUTO) {
+    return build(matrix, options, {options.format, "as asked"}, stream);
+  }
+  const FormatChoice choice =
+      choose_format({.on_gpu = context.has_gpu(),
+                     .csr_in_place = csr_fits_in_place(*matrix, options.operation),
+                     .external_values = options.values == SPLA_VALUES_EXTERNAL,
+                     .entries = matrix->view().entries,
+                     .value_bytes = type_bytes(matrix->view().type),
+                     .expected_calls = options.expected_calls,
+                     .max_bytes = options.max_bytes});
+  try {
+    return build(matrix, options, choice, stream);
+  } catch (const OverBudget &) {
+    if (choice.format == SPLA_FORMAT_CSR) throw;
+    return build(matrix, options, {SPLA_FORMAT_CSR, "packets did not fit max_bytes"}, stream);
+  }
+}
+
+}  // namespace libspla::core

@@ -1,0 +1,47 @@
+// What a plan and its clones share: the structure in one format, its values and its kernel.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "formats/matrix.hpp"
+
+namespace libspla::core {
+
+struct PlanOptions {
+  int32_t operation = SPLA_OPERATION_PLAIN;
+  int32_t format = SPLA_FORMAT_AUTO;
+  int32_t values = SPLA_VALUES_FIXED;
+  int64_t expected_calls = 0;  // 0: many
+  int64_t max_bytes = 0;       // 0: no cap
+};
+
+struct PlanData {
+  PlanData(const Matrix &source, const PlanOptions &chosen, Stream stream);
+
+  std::shared_ptr<Context> context;
+  std::shared_ptr<const Matrix> matrix;  // only while the kernel reads its arrays
+  PlanOptions options;                   // the format is never auto
+  int32_t type;
+  int64_t rows, columns;  // of op(A)
+  int64_t given_entries;
+  std::string reason;
+
+  Storage storage, map_storage;
+  std::unique_ptr<Kernel> kernel;
+
+  int64_t slots = 0;           // values that the kernel reads, padding included
+  void *own_values = nullptr;  // null where it reads the matrix's or the caller's
+  IndexArray map;              // each slot's source; null where slot k is entry k
+  ValueSource rule;            // how a source becomes a value; its array is unset
+
+  // External values that must be put in the kernel's order wait behind the kernel's scratch.
+  int64_t staged_values_offset() const;
+  int64_t workspace_bytes() const;
+};
+
+// Blocks.
+std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matrix> &matrix,
+                                                PlanOptions options, Stream stream);
+
+}  // namespace libspla::core
