@@ -30,8 +30,8 @@ spla_status spla_check_support(spla_context *context, int32_t format, int32_t ty
   return guard(__func__, [&] {
     Backend &backend = non_null(context, "context").context->compute();
     require_enumerator(format, SPLA_FORMAT_VENDOR, "format", "", "SPLA_FORMAT_*");
-    const int32_t resolved = resolve_type(type, SPLA_TYPE_F64, "type", "");
-    if (format == SPLA_FORMAT_VENDOR) backend.require_vendor(resolved);
+    resolve_type(type, SPLA_TYPE_F64, "type", "");
+    if (format == SPLA_FORMAT_VENDOR) backend.require_vendor();
   });
 }
 

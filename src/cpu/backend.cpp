@@ -105,13 +105,13 @@ class CpuBackend final : public Backend {
     return make_packeted_kernel(packeted, type, pool_);
   }
 
-  [[noreturn]] void require_vendor(int32_t /*type*/) override {
+  [[noreturn]] void require_vendor() override {
     fail(SPLA_ERROR_UNSUPPORTED,
          "the vendor format is cuSPARSE, which needs a GPU context; on the CPU use another format");
   }
 
-  std::unique_ptr<Kernel> vendor_kernel(const CsrView & /*csr*/, int32_t type) override {
-    require_vendor(type);
+  std::unique_ptr<Kernel> vendor_kernel(const CsrView & /*csr*/, int32_t /*type*/) override {
+    require_vendor();
   }
 
   int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) override {

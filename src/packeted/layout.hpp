@@ -131,8 +131,8 @@ struct PacketedView : PacketedShape {
   SPLA_HOST_DEVICE int64_t counter_bytes() const { return round_up(counters * 4, 16); }
 
   // `row` is Slice::row, or Piece::row for a piece.
-  SPLA_HOST_DEVICE int64_t row_of(const Slice &slice, uint32_t row, int within) const {
-    return slice.listed() ? row_list[row + within] : int64_t{row} + within;
+  SPLA_HOST_DEVICE int32_t row_of(const Slice &slice, uint32_t row, int within) const {
+    return slice.listed() ? row_list[row + within] : static_cast<int32_t>(row) + within;
   }
 };
 

@@ -93,7 +93,7 @@ class Backend {
   virtual std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
                                              Storage &storage) = 0;
   virtual std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) = 0;
-  virtual void require_vendor(int32_t type) = 0;
+  virtual void require_vendor() = 0;
   virtual std::unique_ptr<Kernel> vendor_kernel(const CsrView &csr, int32_t type) = 0;
 
   virtual int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) = 0;

@@ -159,8 +159,9 @@ int64_t PlanData::workspace_bytes() const {
 std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matrix> &matrix,
                                                 PlanOptions options, Stream stream) {
   Context &context = *matrix->context();
+  context.compute().synchronize(stream);
   context.pool();  // Products cannot start the workers themselves.
-  if (options.format == SPLA_FORMAT_VENDOR) context.compute().require_vendor(matrix->view().type);
+  if (options.format == SPLA_FORMAT_VENDOR) context.compute().require_vendor();
   if (options.format != SPLA_FORMAT_AUTO) {
     return build(matrix, options, {options.format, "as asked"}, stream);
   }

@@ -1,0 +1,231 @@
+// The Backend of a GPU: memory, streams, and the context around every kernel family.
+#include <utility>
+
+#include "cpu/backend.hpp"
+#include "cuda/kernels.hpp"
+#include "plan/gpu.hpp"
+#include "plan/storage.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::gpu {
+namespace {
+
+class KernelInContext final : public Kernel {
+ public:
+  KernelInContext(const Device &device, std::unique_ptr<Kernel> kernel)
+      : device_(device), kernel_(std::move(kernel)) {}
+  ~KernelInContext() override {
+    const CurrentBesideCaptures scope(device_);
+    kernel_.reset();
+  }
+
+  Scratch scratch() const override { return kernel_->scratch(); }
+  void run(const Product &product, Stream stream) const override {
+    const Current scope(device_);
+    kernel_->run(product, stream);
+  }
+
+ private:
+  const Device &device_;
+  std::unique_ptr<Kernel> kernel_;
+};
+
+// An event, since the marked stream may be gone by the time we wait.
+class EventFence final : public Fence {
+ public:
+  explicit EventFence(const Device &device) : device_(device) {
+    const CurrentBesideCaptures scope(device_);
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "make an event");
+  }
+  ~EventFence() override {
+    const CurrentBesideCaptures scope(device_);
+    cudaEventSynchronize(event_);
+    cudaEventDestroy(event_);
+  }
+
+  // Captured work needs no mark: a plan outlives its graphs.
+  void mark(Stream stream) override {
+    const Current scope(device_);
+    if (!is_capturing(stream)) check(cudaEventRecord(event_, as_cuda(stream)), "record an event");
+  }
+
+ private:
+  const Device &device_;
+  cudaEvent_t event_ = nullptr;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(std::optional<int32_t> index, const Allocator &allocator)
+      : device_(index), allocator_(allocator) {
+    const CurrentBesideCaptures scope(device_);
+    load_array_kernels();
+    load_csr_kernels();
+    load_scatter_kernels();
+    if (allocator_) {
+      check(cudaStreamCreateWithFlags(&idle_stream_, cudaStreamNonBlocking), "make a stream");
+    }
+  }
+
+  ~CudaBackend() override {
+    if (idle_stream_ == nullptr) return;
+    const CurrentBesideCaptures scope(device_);
+    cudaStreamDestroy(idle_stream_);
+  }
+
+  const DeviceTraits &traits() const override { return device_.traits(); }
+
+  void *allocate(int64_t bytes, Stream stream) override {
+    const CurrentBesideCaptures scope(device_);
+    void *pointer = nullptr;
+    if (allocator_) {
+      pointer = allocator_->allocate(allocator_->user, bytes, stream);
+    } else {
+      check(cudaMalloc(&pointer, bytes), text("allocate ", bytes, " bytes").c_str());
+    }
+    if (pointer == nullptr) {
+      fail(SPLA_ERROR_OUT_OF_MEMORY, "the allocator refused ", bytes,
+           " bytes of the GPU's memory; free some, or use a smaller matrix");
+    }
+    return pointer;
+  }
+
+  void free_after(void *pointer, Stream stream) override {
+    const CurrentBesideCaptures scope(device_);
+    if (allocator_) {
+      allocator_->deallocate(allocator_->user, pointer, stream);
+    } else {
+      synchronize(stream);
+      check(cudaFree(pointer), "free the pointer");
+    }
+  }
+
+  void free_idle(void *pointer) noexcept override {
+    const CurrentBesideCaptures scope(device_);
+    if (allocator_) {
+      allocator_->deallocate(allocator_->user, pointer, idle_stream_);
+    } else {
+      cudaFree(pointer);
+    }
+  }
+
+  // cudaFree waits for the GPU by itself.
+  std::unique_ptr<Fence> make_fence() override {
+    return allocator_ ? std::make_unique<EventFence>(device_) : nullptr;
+  }
+
+  Place locate(const void *pointer, Stream stream) override {
+    const Current scope(device_);
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer), "look at a pointer");
+    switch (attributes.type) {
+      case cudaMemoryTypeManaged: return Place::managed;
+      case cudaMemoryTypeDevice:
+        return attributes.device == traits().gpu_index ? Place::device : Place::other_device;
+      case cudaMemoryTypeHost:
+        return attributes.devicePointer == pointer ? Place::pinned : Place::host;
+      default:
+        if (cpu::host_can_read(pointer)) return Place::host;
+        // Memory that a graph allocates is not mapped until the graph runs.
+        return is_capturing(stream) ? Place::device : Place::unknown;
+    }
+  }
+
+  void copy(void *destination, const void *source, int64_t bytes, Stream stream) override {
+    if (bytes == 0) return;
+    const CurrentBesideCaptures scope(device_);
+    check(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, as_cuda(stream)), "copy");
+  }
+
+  void zero(void *destination, int64_t bytes, Stream stream) override {
+    if (bytes == 0) return;
+    const Current scope(device_);
+    check(cudaMemsetAsync(destination, 0, bytes, as_cuda(stream)), "clear memory");
+  }
+
+  void synchronize(Stream stream) override {
+    const CurrentBesideCaptures scope(device_);
+    require(
+        !is_capturing(stream),
+        "this call blocks, so stream must not be capturing a graph; call it before the capture");
+    check(cudaStreamSynchronize(as_cuda(stream)), "finish the stream's work");
+  }
+
+  int64_t find_bad_index(IndexArray array, int64_t count, int64_t limit, bool ascending,
+                         Stream stream) override {
+    const Current scope(device_);
+    int64_t first_bad = count;
+    Storage storage(*this, stream);
+    auto *on_device = static_cast<int64_t *>(storage.copy_of(&first_bad, sizeof first_bad));
+    gpu::find_bad_index(array, count, limit, ascending, on_device, stream);
+    copy(&first_bad, on_device, sizeof first_bad, stream);
+    synchronize(stream);
+    return first_bad;
+  }
+
+  void copy_indices(void *destination, bool wide, IndexArray source, int64_t count,
+                    Stream stream) override {
+    const Current scope(device_);
+    gpu::copy_indices(destination, wide, source, count, stream);
+  }
+
+  void gather_values(void *destination, int32_t type, ValueSource source, IndexArray map,
+                     int64_t count, Stream stream) override {
+    const Current scope(device_);
+    gpu::gather_values(destination, type, source, map, count, stream);
+  }
+
+  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type, Storage &storage) override {
+    return make_in_context([&] { return make_csr_kernel(csr, type, storage); });
+  }
+
+  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, Storage &storage) override {
+    return make_in_context([&] { return make_coo_kernel(coo, type, storage); });
+  }
+
+  std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) override {
+    return make_in_context([&] { return make_packeted_kernel(packeted, type, traits()); });
+  }
+
+  void require_vendor() override { gpu::require_vendor(); }
+
+  std::unique_ptr<Kernel> vendor_kernel(const CsrView &csr, int32_t type) override {
+    return make_in_context([&] { return make_vendor_kernel(csr, type); });
+  }
+
+  int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) override {
+    return matrix.scatters() ? matrix.result_rows() * type_bytes(sum_type(matrix.type))
+                             : unplanned_csr_bytes(matrix.csr, matrix.type);
+  }
+
+  void multiply_unplanned(const UnplannedCsr &matrix, const Product &product,
+                          Stream stream) override {
+    const Current scope(device_);
+    if (!matrix.scatters()) {
+      multiply_unplanned_csr(matrix.csr, matrix.type, product, stream);
+      return;
+    }
+    zero(product.workspace, unplanned_workspace_bytes(matrix), stream);
+    scatter_entries(matrix, product, stream);
+    store_sums(product.workspace, matrix.type, matrix.result_rows(), product, stream);
+  }
+
+ private:
+  template <class Make>
+  std::unique_ptr<Kernel> make_in_context(const Make &make) {
+    const CurrentBesideCaptures scope(device_);
+    return std::make_unique<KernelInContext>(device_, make());
+  }
+
+  Device device_;
+  Allocator allocator_;
+  cudaStream_t idle_stream_ = nullptr;  // for the allocator: never busy, and never captured
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::optional<int32_t> index, const Allocator &allocator) {
+  return std::make_unique<CudaBackend>(index, allocator);
+}
+
+}  // namespace libspla::core::gpu

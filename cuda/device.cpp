@@ -1,0 +1,106 @@
+#include "cuda/device.hpp"
+
+#include <dlfcn.h>
+
+#include "plan/gpu.hpp"
+#include "support/error.hpp"
+#include "support/nvidia_driver.hpp"
+
+namespace libspla::core::gpu {
+namespace {
+
+template <class Function>
+Function *driver_function(const NvidiaDriver &driver, const char *name) {
+  void *address = dlsym(driver.library, name);
+  if (address == nullptr) {
+    fail(SPLA_ERROR_OLD_DRIVER, "the NVIDIA driver lacks ", name, "; update the driver");
+  }
+  return reinterpret_cast<Function *>(address);
+}
+
+// The driver's and the runtime's error numbers agree.
+void check_driver(CUresult result, const char *action) {
+  check(static_cast<cudaError_t>(result), action);
+}
+
+}  // namespace
+
+int32_t toolkit_version() { return CUDART_VERSION; }
+const char *architectures() { return SPLA_CUDA_ARCHITECTURES; }
+
+void check(cudaError_t result, const char *action) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string what = text("CUDA failed to ", action, " (", cudaGetErrorString(result), "); ");
+  switch (result) {
+    case cudaErrorMemoryAllocation:
+      fail(SPLA_ERROR_OUT_OF_MEMORY, what,
+           "free some of the GPU's memory, or use a smaller matrix");
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+      fail(SPLA_ERROR_NO_GPU_CODE, what, "this build has code for the architectures '",
+           architectures(), "' only; build it with your GPU's in CMAKE_CUDA_ARCHITECTURES");
+    case cudaErrorInsufficientDriver:
+    case cudaErrorUnsupportedPtxVersion:
+      fail(SPLA_ERROR_OLD_DRIVER, what,
+           "update the driver, or build libspla with your GPU's architecture and an older toolkit");
+    default: fail(SPLA_ERROR_DEVICE, what, "check the stream, and earlier work on this GPU");
+  }
+}
+
+bool is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(as_cuda(stream), &status), "look at the stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+Device::Device(std::optional<int32_t> index) {
+  const NvidiaDriver driver = open_nvidia_driver(toolkit_version());
+  if (driver.status != SPLA_OK) throw Error(driver.status, driver.problem);
+  if (index && *index >= driver.gpu_count) {
+    fail(SPLA_ERROR_NO_GPU, "options.gpu_index is ", *index, " but the driver offers ",
+         driver.gpu_count, " GPUs, counted from 0; check CUDA_VISIBLE_DEVICES");
+  }
+  get_current_ = driver_function<decltype(cuCtxGetCurrent)>(driver, "cuCtxGetCurrent");
+  push_ = driver_function<decltype(cuCtxPushCurrent)>(driver, "cuCtxPushCurrent_v2");
+  pop_ = driver_function<decltype(cuCtxPopCurrent)>(driver, "cuCtxPopCurrent_v2");
+
+  CUdevice current = 0;
+  check_driver(get_current_(&context_), "find the current context");
+  if (context_ != nullptr) {
+    check_driver(driver_function<CUresult(CUdevice *)>(driver, "cuCtxGetDevice")(&current),
+                 "find the current GPU");
+  }
+  traits_.gpu_index = index.value_or(current);
+  if (context_ == nullptr || traits_.gpu_index != current) {
+    // Kept until the process ends, as the CUDA runtime keeps it: starting it again is slow.
+    const auto retain =
+        driver_function<decltype(cuDevicePrimaryCtxRetain)>(driver, "cuDevicePrimaryCtxRetain");
+    check_driver(retain(&context_, traits_.gpu_index), "start the GPU");
+  }
+
+  const CurrentBesideCaptures scope(*this);
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, traits_.gpu_index), "describe the GPU");
+  traits_.is_gpu = true;
+  traits_.name = properties.name;
+  traits_.compute_capability = properties.major * 10 + properties.minor;
+  traits_.memory_bytes = static_cast<int64_t>(properties.totalGlobalMem);
+  traits_.multiprocessors = properties.multiProcessorCount;
+  traits_.shared_bytes = static_cast<int32_t>(properties.sharedMemPerBlockOptin);
+}
+
+// If the push fails, so does the CUDA call that follows, which reports it.
+Current::Current(const Device &device) noexcept : device_(device) {
+  CUcontext current = nullptr;
+  if (device.get_current_(&current) == CUDA_SUCCESS && current != device.context_) {
+    pushed_ = device.push_(device.context_) == CUDA_SUCCESS;
+  }
+}
+
+Current::~Current() {
+  CUcontext popped = nullptr;
+  if (pushed_) device_.pop_(&popped);
+}
+
+}  // namespace libspla::core::gpu

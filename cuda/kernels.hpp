@@ -1,0 +1,50 @@
+// The GPU's kernel families. The caller makes the context current.
+//
+// CUDA loads a kernel at its first use, which may block. So making a Kernel loads all that it will
+// launch, and the load_* functions load those that need no plan.
+#pragma once
+
+#include "cuda/device.hpp"
+
+namespace libspla::core::gpu {
+
+// arrays.cu
+void load_array_kernels();
+// Lowers *first_bad to the first element that IndexArray::is_valid refuses.
+void find_bad_index(IndexArray array, int64_t count, int64_t limit, bool ascending,
+                    int64_t *first_bad, Stream stream);
+void copy_indices(void *destination, bool wide, IndexArray source, int64_t count, Stream stream);
+void gather_values(void *destination, int32_t type, ValueSource source, IndexArray map,
+                   int64_t count, Stream stream);
+// Ends a product whose sums lie in one array.
+void store_sums(const void *sums, int32_t type, int64_t rows, const Product &product,
+                Stream stream);
+
+// csr.cu
+void load_csr_kernels();
+std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage);
+int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type);
+void multiply_unplanned_csr(const CsrView &csr, int32_t type, const Product &product,
+                            Stream stream);
+
+// scatter.cu: the workspace holds a sum for each row of the result.
+void load_scatter_kernels();
+void scatter_entries(const UnplannedCsr &matrix, const Product &product, Stream stream);
+
+// coo.cu
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage);
+
+// packeted.cpp, and its three parts, which share its scratch.
+std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &view, int32_t type,
+                                             const DeviceTraits &device);
+std::unique_ptr<Kernel> make_slices_kernel(const PacketedView &view, int32_t type);
+std::unique_ptr<Kernel> make_resident_kernel(const PacketedView &view, int32_t type,
+                                             const DeviceTraits &device);
+std::unique_ptr<Kernel> make_wide_kernel(const PacketedView &view, int32_t type,
+                                         const DeviceTraits &device);
+
+// vendor.cpp
+void require_vendor();
+std::unique_ptr<Kernel> make_vendor_kernel(const CsrView &csr, int32_t type);
+
+}  // namespace libspla::core::gpu

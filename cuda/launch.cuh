@@ -1,0 +1,68 @@
+// Loading and launching kernels.
+#pragma once
+
+#include <algorithm>
+
+#include "cuda/kernels.hpp"
+#include "support/array.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::gpu {
+
+template <class... Parameters>
+void load_kernel(void (*kernel)(Parameters...)) {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
+}
+
+// Always the device's limit, since plans of every size share the kernel.
+template <class... Parameters>
+void load_with_all_shared_memory(void (*kernel)(Parameters...), const DeviceTraits &device) {
+  load_kernel(kernel);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             device.shared_bytes),
+        "reserve shared memory");
+}
+
+struct Grid {
+  int64_t blocks;
+  int threads;
+  int64_t shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), Grid grid, Stream stream,
+            const Arguments &...arguments) {
+  if (grid.blocks == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(grid.blocks));
+  config.blockDim = dim3(grid.threads);
+  config.dynamicSmemBytes = grid.shared_bytes;
+  config.stream = as_cuda(stream);
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+// The grid for for_each_element.
+inline Grid element_grid(int64_t count) {
+  constexpr int threads = 256;
+  return {std::min<int64_t>(divide_up(count, threads), 1 << 20), threads};
+}
+
+__device__ __forceinline__ int64_t thread_in_grid() {
+  return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+template <class Body>
+__device__ __forceinline__ void for_each_element(int64_t count, const Body &body) {
+#pragma unroll 1
+  for (int64_t k = thread_in_grid(); k < count; k += int64_t{gridDim.x} * blockDim.x) body(k);
+}
+
+template <template <class> class TypedKernel, class... Arguments>
+std::unique_ptr<Kernel> make_typed(int32_t type, Arguments &...arguments) {
+  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
+    return std::make_unique<TypedKernel<T>>(arguments...);
+  });
+}
+
+}  // namespace libspla::core::gpu
