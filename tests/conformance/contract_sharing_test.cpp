@@ -109,21 +109,29 @@ TEST_CASE("handles may be destroyed in any order", "[handles]") {
         });
 }
 
+void check_destruction_in_flight(const Case &test, Context context) {
+  const Dense x = test.input(test.problem.x);
+  const Dense y = test.output();
+  const Stream busy(test.backend.is_gpu());
+  {
+    const Family family(test, std::move(context));
+    for (int run = 0; run < 30; ++run) {
+      EXPECT_OK(spla_spmv(family.clone.get(), 1, x.data(), 0, y.data(), busy.get()));
+    }
+  }
+  // This would take and overwrite memory that was freed too early.
+  const Matrix other = Arrays(test.backend, as_pattern(test.sample), test.type).make_matrix();
+  EXPECT_OK(spla_synchronize(test.backend.context(), busy.get()));
+  expect_close(y.read(), test.problem.plain);
+}
+
 TEST_CASE("handles may be destroyed with their work in flight", "[handles]") {
   sweep(power_law(2500, 3000), {.types = {SPLA_TYPE_F64}}, [](const Case &test) {
-    const Dense x = test.input(test.problem.x);
-    const Dense y = test.output();
-    const Stream busy(test.backend.is_gpu());
-    {
-      const Family family(test, make_context(test.backend.device(), 2));
-      for (int run = 0; run < 30; ++run) {
-        EXPECT_OK(spla_spmv(family.clone.get(), 1, x.data(), 0, y.data(), busy.get()));
-      }
-    }
-    // This would take and overwrite memory that was freed too early.
-    const Matrix other = Arrays(test.backend, as_pattern(test.sample), test.type).make_matrix();
-    EXPECT_OK(spla_synchronize(test.backend.context(), busy.get()));
-    expect_close(y.read(), test.problem.plain);
+    check_destruction_in_flight(test, make_context(test.backend.device(), 2));
+    const Note note("with the caller's allocator");
+    CountingAllocator allocator(test.backend);
+    check_destruction_in_flight(test, allocator.make_context());
+    allocator.expect_finished();
   });
 }
 

@@ -34,7 +34,13 @@ void *CountingAllocator::allocate(size_t bytes) noexcept {
 void CountingAllocator::deallocate(void *pointer, void *stream) noexcept {
   const std::lock_guard lock(mutex_);
   if (backend_.is_gpu()) spla_synchronize(backend_.context(), stream);
-  if (blocks_.erase(pointer) != 1 || is_finished()) ++misuses_;
+  const auto block = blocks_.extract(pointer);
+  if (!block || is_finished()) ++misuses_;
+  try {
+    if (block) block.mapped()->poison();  // so that work which still uses it goes wrong
+  } catch (const std::exception &) {
+    ++misuses_;
+  }
 }
 
 void CountingAllocator::expect_finished() const {
