@@ -63,9 +63,10 @@ __global__ void __launch_bounds__(block_threads)
     terms[step] = widen(k < coo.entries ? load_streaming(values + k) : T{});
   }
   rows[tile_steps] = tiles.first_rows[tile + 1];
+  keep_loads_above();
 #pragma unroll
   for (int step = 0; step < tile_steps; ++step) {
-    terms[step] = terms[step] * widen(columns[step] == no_column ? T{} : load_x(x, columns[step]));
+    terms[step] = terms[step] * widen(load_x(x, columns[step], columns[step] != no_column));
   }
 
   const int32_t first_row = from_lane(rows[0], 0);

@@ -2,7 +2,7 @@
 //
 // Layout  The caller's arrays as they are, with any index width, base and order within a row.
 // Work    Entries and row ends, merged in order, are cut into equal tiles, a block each. A block
-//         puts its entries' products into shared memory, and then sums them, a thread a row.
+//         puts its entries' products into shared memory, and then sums them, a few lanes a row.
 // Holds   A tile has at most tile_work entries and row ends. Rows that cross tiles are finished
 //         by tile_ends.cuh. The only planning is the search for each tile's first row.
 #include "cuda/loads.cuh"
@@ -25,11 +25,36 @@ __global__ void find_first_rows(CsrView csr, int64_t tiles, int32_t *first_rows)
   });
 }
 
-// A valid 64-bit index is its low word.
-__device__ __forceinline__ int32_t load_column(const IndexArray &indices, int64_t position) {
-  const auto *words = static_cast<const uint32_t *>(indices.data);
-  return static_cast<int32_t>(load_streaming(words + (indices.wide ? 2 * position : position)) -
-                              indices.base);
+// Every load of a thread is asked for before any is used.
+template <class T>
+__device__ __forceinline__ void stage_products(const CsrView &csr, const ValueSource &source,
+                                               const Input<T> &x, int64_t first_entry, int entries,
+                                               Sum<T> *products) {
+  // A valid 64-bit index is its low word.
+  const int64_t index_stride = csr.indices.wide ? 2 : 1;
+  const Strided<const uint32_t> indices(
+      static_cast<const uint32_t *>(csr.indices.data) + first_entry * index_stride, index_stride);
+  const Strided<const T> given(static_cast<const T *>(source.values) + first_entry * source.stride,
+                               source.stride);
+  uint32_t columns[work_per_thread];
+  T values[work_per_thread];
+  T factors[work_per_thread];
+#pragma unroll
+  for (int item = 0; item < work_per_thread; ++item) {
+    const int k = min(item * tile_threads + static_cast<int>(threadIdx.x), entries - 1);
+    columns[item] = __ldcs(indices.address(k));
+    values[item] = source.values == nullptr ? one<T>() : load_given(given.address(k));
+  }
+  keep_loads_above();
+#pragma unroll
+  for (int item = 0; item < work_per_thread; ++item) {
+    factors[item] = load_x(x, static_cast<int32_t>(columns[item] - csr.indices.base));
+  }
+  keep_loads_above();
+#pragma unroll
+  for (int item = 0; item < work_per_thread; ++item) {
+    products[item * tile_threads + threadIdx.x] = widen(values[item]) * widen(factors[item]);
+  }
 }
 
 template <class T>
@@ -43,35 +68,36 @@ __global__ void __launch_bounds__(tile_threads)
   const int entries =
       static_cast<int>(min((tile + 1) * tile_work - open_row, csr.entries) - first_entry);
 
-  int32_t columns[work_per_thread];
-  T values[work_per_thread];
-#pragma unroll
-  for (int item = 0; item < work_per_thread; ++item) {
-    const int k = item * tile_threads + threadIdx.x;
-    columns[item] = k < entries ? load_column(csr.indices, first_entry + k) : 0;
-    values[item] = k < entries ? source.entry<T>(first_entry + k) : T{};
-  }
-#pragma unroll
-  for (int item = 0; item < work_per_thread; ++item) {
-    const int k = item * tile_threads + threadIdx.x;
-    const T factor = k < entries ? load_x(x, columns[item]) : T{};
-    products[k] = widen(values[item]) * widen(factor);
-  }
+  // The tile's rows, with the open one last, share the threads.
+  const int rows = static_cast<int>(open_row - first_row) + 1;
+  const int width_shift = min(5, 31 - __clz(max(tile_threads / rows, 1)));
+  const auto place_of = [&](int row) {
+    if (row >= rows) return entries;
+    return static_cast<int>(max(csr.offsets[first_row + row] - first_entry, int64_t{0}));
+  };
+  int row = threadIdx.x >> width_shift;
+  int begin = place_of(row);
+  int end = place_of(row + 1);
+  if (entries > 0) stage_products(csr, source, x, first_entry, entries, products);
   __syncthreads();
 
-  for (int64_t row = first_row + threadIdx.x; row - lane_index() <= open_row; row += tile_threads) {
-    int begin = entries;
-    int end = entries;
-    if (row <= open_row) begin = static_cast<int>(max(csr.offsets[row] - first_entry, int64_t{0}));
-    if (row < open_row) end = static_cast<int>(csr.offsets[row + 1] - first_entry);
-    const Sum<T> sum = sum_ranges(products, begin, end);
-    if (row == open_row) {
-      tiles.tails[tile] = sum;
-    } else if (row == first_row) {
-      tiles.heads[tile] = sum;
-    } else if (row < open_row) {
-      output.store(row, sum);
+  while (row - (lane_index() >> width_shift) < rows) {
+    const int next_row = row + (tile_threads >> width_shift);
+    const int next_begin = place_of(next_row);
+    const int next_end = place_of(next_row + 1);
+    const Sum<T> sum = sum_ranges(products, begin, end, 1 << width_shift);
+    if (row < rows && threadIdx.x % (1 << width_shift) == 0) {
+      if (row == rows - 1) {
+        tiles.tails[tile] = sum;
+      } else if (row == 0) {
+        tiles.heads[tile] = sum;
+      } else {
+        output.store(first_row + row, sum);
+      }
     }
+    row = next_row;
+    begin = next_begin;
+    end = next_end;
   }
 }
 

@@ -24,10 +24,37 @@ void load_with_all_shared_memory(void (*kernel)(Parameters...), const DeviceTrai
         "reserve shared memory");
 }
 
+// Whether the kernel may be launched while the one before it on the stream still runs.
+template <class... Parameters>
+bool can_start_early(void (*kernel)(Parameters...)) {
+  constexpr int first_with_graph_support = 12030;
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "find the driver's version");
+  return attributes.ptxVersion >= 90 &&
+         std::min(driver, CUDART_VERSION) >= first_with_graph_support;
+}
+
+// Before this, a kernel that starts early may only read what never changes: the plan's structure.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+// Lets the next kernel on the stream start early, if it asks to.
+__device__ __forceinline__ void admit_later_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 struct Grid {
   int64_t blocks;
   int threads;
   int64_t shared_bytes = 0;
+  bool starts_early = false;  // only if can_start_early, and the kernel calls await_earlier_work
 };
 
 template <class... Parameters, class... Arguments>
@@ -39,6 +66,11 @@ void launch(void (*kernel)(Parameters...), Grid grid, Stream stream,
   config.blockDim = dim3(grid.threads);
   config.dynamicSmemBytes = grid.shared_bytes;
   config.stream = as_cuda(stream);
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  config.attrs = &early;
+  config.numAttrs = grid.starts_early ? 1 : 0;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

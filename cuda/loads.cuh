@@ -39,15 +39,44 @@ __device__ __forceinline__ T load_coherent(const T *address) {
   return load_as_word(address, [](const auto *word) { return __ldcg(word); });
 }
 
-// The caller's complex numbers are only aligned like their parts.
+// The caller's values, read once. Its complex numbers are only aligned like their parts.
 template <class T>
-__device__ __forceinline__ T load_x(const Input<T> &x, int32_t column) {
-  const T *address = x.data + column * x.stride;
+__device__ __forceinline__ T load_given(const T *address) {
   if constexpr (is_complex<T>) {
-    return {__ldg(&address->re), __ldg(&address->im)};
+    return {__ldcs(&address->re), __ldcs(&address->im)};
   } else {
-    return load_cached(address);
+    return load_streaming(address);
   }
+}
+
+// Zero unless `wanted`.
+//
+// An ordinary load, which stays on its side of a barrier; the compiler moves read-only ones to
+// wherever they save a register, and that undoes a pipeline.
+template <class T>
+__device__ __forceinline__ T load_x(const Input<T> &x, int32_t column, bool wanted = true) {
+  const T *address = x.address(column);
+  asm("" : "+l"(address));  // keeps the arithmetic out of the condition, where it is longer
+  if constexpr (is_complex<T>) {
+    return wanted ? T{__ldca(&address->re), __ldca(&address->im)} : T{};
+  } else {
+    return wanted ? load_as_word(address, [](const auto *word) { return __ldca(word); }) : T{};
+  }
+}
+
+// Loads that were asked for before this are not put off until after it.
+__device__ __forceinline__ void keep_loads_above() { __syncwarp(); }
+
+__device__ __forceinline__ void prefetch_to_l1(const void *address) {
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
+// Asks L2 for bytes that will be read soon. Both numbers are multiples of 16.
+__device__ __forceinline__ void prefetch(const void *address, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 900
+  if (bytes > 0)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(address), "r"(bytes));
+#endif
 }
 
 }  // namespace libspla::core::gpu

@@ -23,11 +23,20 @@ __global__ void __launch_bounds__(packet_threads)
   }
   __syncthreads();
 
-  const auto gather = [&](int32_t column) { return window[column - packet.first_column]; };
+  const auto gather = [&](int32_t column, bool wanted) {
+    return wanted ? window[column - packet.first_column] : T{};
+  };
   const SliceWalk<T, decltype(gather), (sizeof(T) > 8 ? 4 : 8)> walk{view, values, gather, output,
                                                                      scratch};
-  const int64_t first = packet.first_slice;
-  walk.multiply(first + threadIdx.x / lanes, first + packet.slices, packet_threads / lanes);
+  constexpr int warps = packet_threads / lanes;
+  const Slice *slices = view.slices + packet.first_slice;
+  Slice next = load_cached(slices + min(threadIdx.x / lanes, packet.slices - 1));
+#pragma unroll 1
+  for (uint32_t index = threadIdx.x / lanes; index < packet.slices; index += warps) {
+    const Slice slice = next;
+    next = load_cached(slices + min(index + warps, packet.slices - 1));
+    walk.multiply(slice);
+  }
 }
 
 template <class T>

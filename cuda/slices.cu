@@ -1,8 +1,9 @@
 // Slices that gather x through the cache.
 //
 // Layout  The streamed slices of packeted/layout.hpp.
-// Work    A block takes consecutive slices, so that its warps share lines of x, and deals them to
-//         its warps in turn. slice_walk.cuh does the rest.
+// Work    A warp for each slice, and consecutive slices in a block, so that they share lines of x.
+//         slice_walk.cuh does the rest. A large matrix wants many warps, and so short batches,
+//         which need few registers. A small one wants each warp done soon, and so long batches.
 // Holds   Warps never wait for each other, and there is no shared memory: it is all cache.
 #include "cuda/launch.cuh"
 #include "cuda/slice_walk.cuh"
@@ -12,45 +13,61 @@ namespace {
 
 constexpr int most_threads = 256;
 
-template <class T, int Batch, int Blocks>
-__global__ void __launch_bounds__(most_threads, Blocks)
-    multiply_slices(PacketedView view, const T *values, Input<T> x, Output<T> output,
-                    void *scratch) {
-  const auto gather = [&](int32_t column) { return load_x(x, column); };
-  const int block_slices = view.warps_per_block * view.slices_per_warp;
-  const int64_t first = int64_t{blockIdx.x} * block_slices;
-  const SliceWalk<T, decltype(gather), Batch> walk{view, values, gather, output, scratch};
-  walk.multiply(first + threadIdx.x / lanes, min(first + block_slices, view.streamed_slices),
-                view.warps_per_block);
+// Short slices leave too few bytes in flight, so each block fetches a later block's into L2.
+template <class T>
+__device__ __forceinline__ void prefetch_later_block(const PacketedView &view, const T *values) {
+  const int64_t later = int64_t{blockIdx.x} * view.warps_per_block + view.prefetch_slices;
+  if (later + view.prefetch_slices + view.warps_per_block >= view.streamed_slices) return;
+  const Slice *slices = view.slices + later;
+  prefetch(slices + view.prefetch_slices, view.warps_per_block * sizeof(Slice));
+  const Slice begin = load_cached(slices);
+  const Slice end = load_cached(slices + view.warps_per_block);
+  prefetch(view.codes + int64_t{begin.codes} * code_unit, (end.codes - begin.codes) * code_unit);
+  prefetch(values + int64_t{begin.first_step} * lanes,
+           (end.first_step - begin.first_step) * lanes * sizeof(T));
 }
 
-template <class T>
-auto pick(int variant) {
-  if constexpr (std::is_floating_point_v<T>) {
-    if (variant == 1) return multiply_slices<T, 4, 6>;
-    if (variant == 2) return multiply_slices < T, 8, sizeof(T) == 4 ? 6 : 5 > ;
-    if (variant == 3) return multiply_slices<T, 4, 8>;
+// The blocks that the registers should leave room for on one multiprocessor.
+template <class T, int Batch>
+constexpr int resident_blocks = Batch > 4 || sizeof(T) > 8 ? 4 : (sizeof(T) == 8 ? 6 : 8);
+
+template <class T, int Batch, bool LatencyBound>
+__global__ void __launch_bounds__(most_threads, (resident_blocks<T, Batch>))
+    multiply_slices(PacketedView view, const T *values, Input<T> x, Output<T> output,
+                    void *scratch) {
+  const int64_t own = int64_t{blockIdx.x} * view.warps_per_block + threadIdx.x / lanes;
+  if (own >= view.streamed_slices) return;
+  const Slice slice = load_cached(view.slices + own);
+  if constexpr (!LatencyBound) {
+    await_earlier_work();
+    if (view.prefetch_slices > 0 && threadIdx.x == 0) prefetch_later_block(view, values);
   }
-  return multiply_slices<T, (sizeof(T) > 8 ? 4 : 8), 4>;
+  const auto gather = [&](int32_t column, bool wanted) { return load_x(x, column, wanted); };
+  SliceWalk<T, decltype(gather), Batch, LatencyBound>{view, values, gather, output, scratch}
+      .multiply(slice);
 }
 
 template <class T>
 class SlicesKernel final : public Kernel {
  public:
-  explicit SlicesKernel(const PacketedView &view) : view_(view) {
-    load_kernel(pick<T>(view.variant));
+  explicit SlicesKernel(const PacketedView &view)
+      : view_(view),
+        kernel_(view.latency_bound ? multiply_slices<T, (sizeof(T) > 8 ? 4 : 8), true>
+                                   : multiply_slices<T, 4, false>),
+        grid_{divide_up(view.streamed_slices, view.warps_per_block), view.warps_per_block * lanes} {
+    load_kernel(kernel_);
+    grid_.starts_early = view.start_early && can_start_early(kernel_);
   }
 
   void run(const Product &product, Stream stream) const override {
-    const Grid grid{divide_up(view_.streamed_slices, view_.warps_per_block * view_.slices_per_warp),
-                    view_.warps_per_block * lanes};
-    launch(pick<T>(view_.variant), grid, stream, view_,
-           static_cast<const T *>(product.values.values), Input<T>(product), Output<T>(product),
-           product.workspace);
+    launch(kernel_, grid_, stream, view_, static_cast<const T *>(product.values.values),
+           Input<T>(product), Output<T>(product), product.workspace);
   }
 
  private:
   PacketedView view_;
+  decltype(&multiply_slices<T, 4, false>) kernel_;
+  Grid grid_;
 };
 
 }  // namespace

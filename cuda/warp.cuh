@@ -27,23 +27,25 @@ __device__ __forceinline__ S sum_lanes(S value, int width) {
   return value;
 }
 
-// Each lane gets the sum of its own range of `terms`. The warp shares the work of long ranges.
+// Each group of `width` lanes, a power of two, gets the sum of its range of `terms`. The whole warp
+// shares the work of long ranges.
 template <class S, class Index>
-__device__ __forceinline__ S sum_ranges(const S *terms, Index begin, Index end) {
-  constexpr int longest_alone = 40;
-  const bool shares = end - begin > longest_alone;
-  S sum{};
-  if (!shares) {
-    for (Index k = begin; k < end; ++k) sum += terms[k];
-  }
-  for (unsigned waiting = __ballot_sync(all_lanes, shares); waiting != 0; waiting &= waiting - 1) {
-    const int owner = __ffs(waiting) - 1;
-    const Index owner_end = from_lane(end, owner);
+__device__ __forceinline__ S sum_ranges(const S *terms, Index begin, Index end, int width = 1) {
+  constexpr int most_for_a_lane = 32;
+  const auto sum_part = [terms](Index first, Index last, int stride) {
     S part{};
-    for (Index k = from_lane(begin, owner) + lane_index(); k < owner_end; k += lanes)
-      part += terms[k];
-    part = sum_lanes(part, lanes);
-    if (lane_index() == owner) sum = part;
+#pragma unroll 4
+    for (Index k = first + (lane_index() & (stride - 1)); k < last; k += stride) part += terms[k];
+    return sum_lanes(part, stride);
+  };
+  const bool shares = end - begin > most_for_a_lane * width;
+  S sum = sum_part(begin, shares ? begin : end, width);
+  unsigned waiting = __ballot_sync(all_lanes, shares && (lane_index() & (width - 1)) == 0);
+#pragma unroll 1
+  for (; waiting != 0; waiting &= waiting - 1) {
+    const int owner = __ffs(waiting) - 1;
+    const S shared_sum = sum_part(from_lane(begin, owner), from_lane(end, owner), lanes);
+    if ((lane_index() & -width) == owner) sum = shared_sum;
   }
   return sum;
 }

@@ -24,15 +24,21 @@ struct Phase {
 #pragma unroll
     for (int slot = 0; slot < Slots; ++slot) {
       const int32_t column = bases[slot] + static_cast<int32_t>(codes[slot] & wide_offset_mask);
-      gathered[slot] = codes[slot] == wide_padding ? T{} : load_x(x, column);
+      gathered[slot] = load_x(x, column, codes[slot] != wide_padding);
     }
   }
 
   __device__ __forceinline__ void add_to(Sum<T> *accumulators) const {
+    Sum<T> sums[Slots];
 #pragma unroll
     for (int slot = 0; slot < Slots; ++slot) {
-      if (codes[slot] == wide_padding) continue;
-      accumulators[codes[slot] >> wide_offset_bits] += widen(values[slot]) * widen(gathered[slot]);
+      sums[slot] =
+          codes[slot] == wide_padding ? Sum<T>{} : accumulators[codes[slot] >> wide_offset_bits];
+    }
+#pragma unroll
+    for (int slot = 0; slot < Slots; ++slot) {
+      sums[slot] += widen(values[slot]) * widen(gathered[slot]);
+      if (codes[slot] != wide_padding) accumulators[codes[slot] >> wide_offset_bits] = sums[slot];
     }
   }
 };
@@ -46,10 +52,12 @@ struct PhaseReader {
   int left;
 
   __device__ __forceinline__ void read(Phase<T, Slots> &phase) {
+    using Bases = Word<sizeof phase.bases>;
+    const Bases own = left > 0 ? __ldca(reinterpret_cast<const Bases *>(bases)) : Bases{};
+    memcpy(phase.bases, &own, sizeof own);
 #pragma unroll
     for (int slot = 0; slot < Slots; ++slot) {
       phase.codes[slot] = left > 0 ? __ldcs(codes + slot * lanes) : wide_padding;
-      phase.bases[slot] = left > 0 ? __ldg(bases + slot) : 0;
       phase.values[slot] = left > 0 ? load_streaming(values + slot * lanes) : T{};
     }
     codes += Slots * packet_threads;
@@ -59,34 +67,37 @@ struct PhaseReader {
   }
 };
 
-template <class T, int Slots, int Depth, int Ahead>
-__global__ void __launch_bounds__(packet_threads)
+template <class T>
+__global__ void __launch_bounds__(packet_threads, 1)
     multiply_wide(PacketedView view, const T *values, Input<T> x, Output<T> output) {
+  constexpr int slots = phase_slots_per_thread(sizeof(T));
+  constexpr int depth = sizeof(T) < 8 ? 4 : 3;  // phases in registers
+  constexpr int ahead = depth - 2;              // of those, the ones whose x is on its way
   extern __shared__ uint4 shared_memory[];
   Sum<T> *accumulators = reinterpret_cast<Sum<T> *>(shared_memory);
   const WidePacket packet = view.wide[blockIdx.x];
-  const int own_step = threadIdx.x / lanes * Slots;
+  const int own_step = threadIdx.x / lanes * slots;
   const int64_t code_step = int64_t{packet.first_code_step} + own_step;
-  PhaseReader<T, Slots> reader{
+  PhaseReader<T, slots> reader{
       view.wide_codes + code_step * lanes + lane_index(), view.wide_bases + code_step,
       values + (int64_t{packet.first_step} + own_step) * lanes + lane_index(),
       static_cast<int>(packet.phases)};
 
   // The ring is unrolled, never rotated: moving a register would wait for the load into it.
-  Phase<T, Slots> ring[Depth];
+  Phase<T, slots> ring[depth];
 #pragma unroll
-  for (int place = 0; place < Depth; ++place) reader.read(ring[place]);
+  for (int place = 0; place < depth; ++place) reader.read(ring[place]);
   for (int index = threadIdx.x; index < view.largest_accumulators; index += packet_threads) {
     accumulators[index] = Sum<T>{};
   }
 #pragma unroll
-  for (int place = 0; place < Ahead; ++place) ring[place].gather(x);
+  for (int place = 0; place < ahead; ++place) ring[place].gather(x);
   __syncthreads();
 #pragma unroll 1
-  while (reader.left > -Depth) {
+  while (reader.left > -depth) {
 #pragma unroll
-    for (int place = 0; place < Depth; ++place) {
-      ring[(place + Ahead) % Depth].gather(x);
+    for (int place = 0; place < depth; ++place) {
+      ring[(place + ahead) % depth].gather(x);
       ring[place].add_to(accumulators);
       reader.read(ring[place]);
       __syncthreads();
@@ -114,27 +125,16 @@ __global__ void __launch_bounds__(packet_threads)
 }
 
 template <class T>
-auto pick(const PacketedView &view) {
-  if constexpr (std::is_floating_point_v<T>) {
-    if (view.phase_slots == 4096)
-      return view.variant == 1 ? multiply_wide<T, 4, 3, 1> : multiply_wide<T, 4, 2, 1>;
-    if (view.variant == 1) return multiply_wide<T, 2, 4, 2>;
-    if (view.variant == 2) return multiply_wide<T, 2, 2, 1>;
-  }
-  return multiply_wide<T, (sizeof(T) > 8 ? 1 : 2), 3, 1>;
-}
-
-template <class T>
 class WideKernel final : public Kernel {
  public:
   WideKernel(const PacketedView &view, const DeviceTraits &device) : view_(view) {
-    load_with_all_shared_memory(pick<T>(view_), device);
+    load_with_all_shared_memory(multiply_wide<T>, device);
   }
 
   void run(const Product &product, Stream stream) const override {
     const Grid grid{view_.wide_packets, packet_threads,
                     view_.largest_accumulators * int64_t{sizeof(Sum<T>)}};
-    launch(pick<T>(view_), grid, stream, view_, static_cast<const T *>(product.values.values),
+    launch(multiply_wide<T>, grid, stream, view_, static_cast<const T *>(product.values.values),
            Input<T>(product), Output<T>(product));
   }
 

@@ -26,12 +26,13 @@ void multiply_rows(const CsrView &csr, const Product &product, ThreadPool &pool)
   const Output<T> output(product);
   const ValueSource source = product.values;
   const IndexArray indices = csr.indices;
-  if (source.values != nullptr && source.stride == 1 && x.stride == 1 && !indices.wide &&
+  if (source.values != nullptr && source.stride == 1 && product.x_stride == 1 && !indices.wide &&
       indices.base == 0) {
     const auto *values = static_cast<const T *>(source.values);
+    const auto *packed_x = static_cast<const T *>(product.x);
     const auto *columns = static_cast<const int32_t *>(indices.data);
     sum_rows(csr, output, pool,
-             [=](int64_t k) { return widen(values[k]) * widen(x.data[columns[k]]); });
+             [=](int64_t k) { return widen(values[k]) * widen(packed_x[columns[k]]); });
   } else {
     sum_rows(csr, output, pool,
              [=](int64_t k) { return widen(source.entry<T>(k)) * widen(x[indices[k]]); });

@@ -4,42 +4,15 @@
 // second pass adds in order.
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "cpu/kernels.hpp"
-#include "packeted/layout.hpp"
+#include "packeted/decode.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core::cpu {
 namespace {
 
 constexpr int64_t slices_per_task = 64;
-
-template <class Element>
-Element load(const unsigned char *bytes, int64_t index) {
-  Element element;
-  std::memcpy(&element, bytes + index * sizeof element, sizeof element);
-  return element;
-}
-
-void decode_step(const Slice &slice, const unsigned char *codes, int64_t step,
-                 std::array<int32_t, lanes> &columns) {
-  const auto decode_offsets = [&]<class Offset>(Offset) {
-    const auto base = load<int32_t>(codes, step);
-    const unsigned char *offsets = codes + base_bytes(slice.steps);
-    for (int lane = 0; lane < lanes; ++lane) {
-      columns[lane] = offset_column<Offset>(base, load<Offset>(offsets, step * lanes + lane));
-    }
-  };
-  switch (slice.code()) {
-    case ColumnCode::run:
-      for (int lane = 0; lane < lanes; ++lane) columns[lane] = load<Run>(codes, step).column(lane);
-      break;
-    case ColumnCode::offset8: decode_offsets(uint8_t{}); break;
-    case ColumnCode::offset16: decode_offsets(uint16_t{}); break;
-    case ColumnCode::full: columns = load<std::array<int32_t, lanes>>(codes, step); break;
-  }
-}
 
 template <class T>
 class PacketedProduct {
@@ -54,9 +27,9 @@ class PacketedProduct {
 
   void multiply_slice(const Slice &slice) const {
     std::array<Sum<T>, lanes> lane_sums{};
-    std::array<int32_t, lanes> columns{};
+    StepColumns columns{};
     for (int64_t step = 0; step < slice.steps; ++step) {
-      decode_step(slice, view_.codes + int64_t{slice.codes} * code_unit, step, columns);
+      decode_step(slice, view_.codes, step, columns);
       const T *values = values_ + (slice.first_step + step) * lanes;
       for (int lane = 0; lane < lanes; ++lane) {
         if (columns[lane] != no_column)
@@ -95,7 +68,7 @@ class PacketedProduct {
     std::fill_n(accumulators, marks[packet.rows], Sum<T>{});
     const int64_t first_code = int64_t{packet.first_code_step} * lanes;
     const int64_t first_value = int64_t{packet.first_step} * lanes;
-    for (int64_t slot = 0; slot < int64_t{packet.phases} * view_.phase_slots; ++slot) {
+    for (int64_t slot = 0; slot < int64_t{packet.phases} * phase_slots(sizeof(T)); ++slot) {
       const uint32_t code = view_.wide_codes[first_code + slot];
       if (code == wide_padding) continue;
       const int64_t column =

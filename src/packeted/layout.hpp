@@ -21,7 +21,7 @@ inline constexpr int32_t no_column = -1;
 enum class ColumnCode : uint8_t {
   run,       // a Run for each step, and nothing for each slot
   offset8,   // an int32 base for each step, padded to code_unit; then an offset for each slot
-  offset16,  // the same with wider offsets; in both, all ones is padding
+  offset16,  // the same with wider offsets; in both, no_offset is padding
   full       // an int32 for each slot; no_column is padding
 };
 
@@ -33,22 +33,17 @@ SPLA_HOST_DEVICE constexpr int64_t base_bytes(int64_t steps) {
 
 // A step whose lanes have consecutive columns, or all the same one.
 struct alignas(8) Run {
-  static constexpr uint32_t repeats = 1U << 31;
-  static constexpr int32_t bias = lanes - 1;  // an unused lane 0 may lie left of column 0
+  static constexpr int32_t column_limit = 1 << 30;
 
-  uint32_t start;  // lane 0's column plus bias, and `repeats`
-  uint32_t used;   // a bit for each lane
+  int32_t start;  // twice lane 0's column, which may be negative if unused; plus 1 if consecutive
+  uint32_t used;  // a bit for each lane
 
-  SPLA_HOST_DEVICE int32_t column(int lane) const {
-    const int32_t first = static_cast<int32_t>(start & ~repeats) - bias;
-    return ((used >> lane) & 1U) == 0 ? no_column : first + ((start & repeats) != 0 ? 0 : lane);
-  }
+  SPLA_HOST_DEVICE bool uses(int lane) const { return (used & (1U << lane)) != 0; }
+  SPLA_HOST_DEVICE int32_t column(int lane) const { return (start >> 1) + (start & 1) * lane; }
 };
 
 template <class Offset>
-SPLA_HOST_DEVICE int32_t offset_column(int32_t base, uint32_t offset) {
-  return offset == static_cast<Offset>(-1) ? no_column : base + static_cast<int32_t>(offset);
-}
+inline constexpr Offset no_offset = static_cast<Offset>(-1);
 
 // Row r of a slice has the lanes from r << lane_shift on.
 struct alignas(16) Slice {
@@ -66,6 +61,7 @@ struct alignas(16) Slice {
   SPLA_HOST_DEVICE ColumnCode code() const { return static_cast<ColumnCode>(form & 3); }
   SPLA_HOST_DEVICE bool listed() const { return (form & 4) != 0; }
   SPLA_HOST_DEVICE bool is_piece() const { return (form & 8) != 0; }
+  SPLA_HOST_DEVICE bool is_plain() const { return form < 4; }  // a lane a row, in order, whole
   SPLA_HOST_DEVICE int lane_shift() const { return form >> 4; }
 };
 
@@ -86,6 +82,15 @@ struct ResidentPacket {
 // ---- Wide packets -------------------------------------------------------------------------------
 
 inline constexpr int packet_threads = 1024;
+
+// A thread's slots in each phase: as many as its registers allow.
+SPLA_HOST_DEVICE constexpr int phase_slots_per_thread(int64_t value_bytes) {
+  return value_bytes > 8 ? 1 : 2;
+}
+
+SPLA_HOST_DEVICE constexpr int64_t phase_slots(int64_t value_bytes) {
+  return int64_t{phase_slots_per_thread(value_bytes)} * packet_threads;
+}
 
 // A slot's code is an accumulator and a column's offset from the base of its step.
 inline constexpr int wide_offset_bits = 17;
@@ -111,9 +116,11 @@ struct PacketedShape {
   int64_t resident_packets = 0, wide_packets = 0;
   int64_t counters = 0, partials = 0;
   int32_t largest_window = 0, largest_accumulators = 0;
-  int32_t phase_slots = 0;
-  int32_t warps_per_block = 0, slices_per_warp = 0;
-  int32_t variant = 0;
+  // How the streamed slices are launched.
+  bool latency_bound = false;  // they are so few that one warp's chain of loads sets the time
+  bool start_early = false;
+  int32_t warps_per_block = 0;
+  int32_t prefetch_slices = 0;  // how far ahead a block fetches into L2; 0: not at all
 };
 
 struct PacketedView : PacketedShape {

@@ -111,30 +111,29 @@ Packets encode(const SortedRows &matrix, const Region &region, const Accumulator
     Packets packet = encode_wide(matrix, rows, rule, tuning);
     const int64_t entries = matrix.offsets[rows.end] - matrix.offsets[rows.begin];
     const bool compact =
-        std::ssize(packet.sources) <= entries + entries / 2 + 4 * tuning.phase_slots;
+        std::ssize(packet.sources) <= entries + entries / 2 + 4 * phase_slots(tuning.value_bytes);
     if (compact || tuning.encoding != Encoding::automatic) return packet;
   }
   return encode_slices(matrix, rows, tuning);
 }
 
-// Few slices get a warp each, in small blocks, to reach every multiprocessor. Many short ones
-// share a warp, which then reads each one's header while it works on the one before.
+// A warp with a short slice has too few bytes in flight to keep memory busy, so those are fetched
+// into L2 ahead of time. For long slices that would only push x out.
 void choose_launch(Packets &packets, const Tuning &tuning) {
+  constexpr int64_t short_slice_bytes = 2048;
+  constexpr int64_t prefetch_bytes = 2 << 20;
   PacketedShape &shape = packets.shape;
+  shape.latency_bound = tuning.latency_bound;
+  shape.start_early = tuning.start_early != 0;
+  shape.warps_per_block = static_cast<int32_t>(tuning.warps_per_block);
+  if (tuning.latency_bound || shape.streamed_slices == 0) return;
   int64_t steps = 0;
   for (int64_t index = 0; index < shape.streamed_slices; ++index)
     steps += packets.slices[index].steps;
-  const int64_t per_processor = shape.streamed_slices / tuning.multiprocessors;
-  const int64_t to_fill_a_warp = 32 * shape.streamed_slices / std::max<int64_t>(steps, 1);
-  const int64_t slices_per_warp =
-      std::clamp<int64_t>(std::min(to_fill_a_warp, per_processor / 256), 1, 8);
-  const auto unless_set = [](int64_t set, int64_t usual) {
-    return static_cast<int32_t>(set != 0 ? set : usual);
-  };
-  shape.warps_per_block = unless_set(tuning.warps_per_block, per_processor < 128 ? 4 : 8);
-  shape.slices_per_warp = unless_set(tuning.slices_per_warp, slices_per_warp);
-  shape.phase_slots = static_cast<int32_t>(tuning.phase_slots);
-  shape.variant = static_cast<int32_t>(tuning.variant);
+  const int64_t slice_bytes =
+      sizeof(Slice) + steps * lanes * tuning.value_bytes / shape.streamed_slices;
+  if (slice_bytes <= short_slice_bytes)
+    shape.prefetch_slices = static_cast<int32_t>(prefetch_bytes / slice_bytes);
 }
 
 }  // namespace

@@ -21,9 +21,8 @@ std::optional<Run> as_run(const int32_t *columns) {
     repeated &= columns[lane] == columns[first];
   }
   if (used == 0) return Run{0, 0};
-  if ((!consecutive && !repeated) || columns[first] > INT32_MAX - 2 * lanes) return std::nullopt;
-  const auto start = static_cast<uint32_t>(columns[first] + Run::bias);
-  return Run{repeated ? start | Run::repeats : start - first, used};
+  if ((!consecutive && !repeated) || columns[first] >= Run::column_limit) return std::nullopt;
+  return Run{repeated ? 2 * columns[first] : 2 * (columns[first] - first) + 1, used};
 }
 
 // Compared without sign, padding is the largest.
@@ -41,7 +40,8 @@ void write_offsets(const int32_t *columns, int64_t steps, unsigned char *codes) 
     const int32_t base = least_column(columns);
     std::array<Offset, lanes> row{};
     for (int lane = 0; lane < lanes; ++lane) {
-      row[lane] = static_cast<Offset>(columns[lane] == no_column ? -1 : columns[lane] - base);
+      row[lane] = columns[lane] == no_column ? no_offset<Offset>
+                                             : static_cast<Offset>(columns[lane] - base);
     }
     std::memcpy(codes + step * sizeof base, &base, sizeof base);
     std::memcpy(offsets + step * sizeof row, row.data(), sizeof row);

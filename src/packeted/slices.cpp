@@ -44,7 +44,7 @@ class SliceEncoder {
   }
 
  private:
-  // In place of a lane shift: each slice takes the one for its first row, which is its longest.
+  // In place of a lane shift: each slice of sorted rows takes the one that suits it.
   static constexpr int by_length = -1;
 
   int64_t longest(Rows rows) const {
@@ -59,10 +59,33 @@ class SliceEncoder {
     return shift;
   }
 
+  // A long row among short ones gets more lanes, rather than padding them to its length. A slice
+  // itself costs about a step.
+  int shift_for_sorted(Rows rows) const {
+    const int64_t length = matrix_.length(rows[0]);
+    const int least = shift_for_length(length);
+    int best = least;
+    double best_yield = 0;
+    int64_t entries = 0;
+    int64_t counted = 0;
+    for (int shift = most_lane_shift; shift >= least; --shift) {
+      for (; counted < std::min<int64_t>(std::ssize(rows), lanes >> shift); ++counted) {
+        entries += matrix_.length(rows[counted]);
+      }
+      const double yield = static_cast<double>(entries) /
+                           static_cast<double>(divide_up(length, int64_t{1} << shift) + 1);
+      if (yield >= best_yield) {
+        best = shift;
+        best_yield = yield;
+      }
+    }
+    return best;
+  }
+
   template <class Visit>
   void for_each_slice(Rows rows, int shift, const Visit &visit) const {
     while (!rows.empty()) {
-      const int own = shift == by_length ? shift_for_length(matrix_.length(rows[0])) : shift;
+      const int own = shift == by_length ? shift_for_sorted(rows) : shift;
       const size_t count = std::min<size_t>(rows.size(), lanes >> own);
       visit(rows.first(count), own);
       rows = rows.subspan(count);
@@ -99,10 +122,22 @@ class SliceEncoder {
     return cost * count_steps(rows_, shift);
   }
 
+  // Long rows without gaps need no index if each has a whole warp.
+  bool has_whole_runs(int usual) const {
+    const auto gapless = [&](int32_t row) {
+      const int64_t length = matrix_.length(row);
+      const int32_t *columns = matrix_.columns_of(row);
+      return length == 0 || columns[length - 1] - columns[0] == length - 1;
+    };
+    return usual > 0 && std::all_of(rows_.begin(), rows_.end(), gapless) &&
+           count_steps(rows_, most_lane_shift) * 10 <= count_steps(rows_, usual) * 11;
+  }
+
   // Neighbouring columns may lie across the rows, as in a transport problem, or along them.
   int shift_for_locality(int usual) const {
     constexpr int64_t bandwidth_bound_steps = 16;
     if (tuning_.slice_steps < bandwidth_bound_steps || longest(rows_) < 8) return usual;
+    if (has_whole_runs(usual)) return most_lane_shift;
     int best = usual;
     int64_t best_cost = gather_cost(usual) * 6 / 10;
     for (int shift = 0; shift <= most_lane_shift; ++shift) {

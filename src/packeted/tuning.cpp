@@ -31,10 +31,7 @@ bool apply(std::string_view key, std::string_view value, Tuning &tuning) {
   if (key == "slice_steps") return set(tuning.slice_steps, 1, 4096);
   if (key == "piece_steps") return set(tuning.piece_steps, 1, 4096);
   if (key == "warps_per_block") return set(tuning.warps_per_block, 1, 8);
-  if (key == "slices_per_warp") return set(tuning.slices_per_warp, 1, 1024);
-  if (key == "accumulator_bytes") return set(tuning.accumulator_bytes, 32768, tuning.shared_bytes);
-  if (key == "phase_slots") return set(tuning.phase_slots, 1024, 4096);
-  if (key == "variant") return set(tuning.variant, 0, 100);
+  if (key == "start_early") return set(tuning.start_early, 0, 1);
   return false;
 }
 
@@ -59,11 +56,13 @@ Tuning tuning_for(const DeviceTraits &device, int32_t type, int64_t entries) {
   tuning.sum_bytes = type_bytes(sum_type(type));
   tuning.shared_bytes = device.shared_bytes;
   tuning.accumulator_bytes = tuning.shared_bytes * 7 / 10;
-  tuning.phase_slots = tuning.value_bytes > 8 ? packet_threads : 2 * packet_threads;
 
   // A small matrix is bound by one warp's chain of loads, so its slices are short.
   const int64_t steps_per_processor = entries / lanes / tuning.multiprocessors;
-  tuning.slice_steps = std::clamp<int64_t>(steps_per_processor / 64, 4, 96);
+  tuning.latency_bound = steps_per_processor < 512;
+  tuning.warps_per_block = tuning.latency_bound ? 4 : 8;
+  tuning.slice_steps = tuning.latency_bound ? std::clamp<int64_t>(steps_per_processor / 12, 4, 8)
+                                            : std::min<int64_t>(steps_per_processor / 64, 96);
   tuning.piece_steps = std::clamp<int64_t>(steps_per_processor / 256, 8, 64);
   if (const char *settings = std::getenv("SPLA_TUNING")) apply_overrides(settings, tuning);
   tuning.longest_slice = std::max(tuning.slice_steps, 2 * tuning.piece_steps);

@@ -16,10 +16,10 @@ struct Tuning {
 
   int64_t slice_steps = 0;  // rows get more lanes until their slices have at most this many steps
   int64_t piece_steps = 0;
-  int64_t longest_slice = 0;  // in steps; a longer one is cut into pieces
-  int64_t phase_slots = 0;
-  int64_t warps_per_block = 0, slices_per_warp = 0;  // 0: by the slices' number and size
-  int64_t variant = 0;
+  int64_t longest_slice = 0;   // in steps; a longer one is cut into pieces
+  bool latency_bound = false;  // see PacketedShape
+  int64_t start_early = 1;
+  int64_t warps_per_block = 0;
 };
 
 // For a matrix with this many entries. A bad SPLA_TUNING is an error.

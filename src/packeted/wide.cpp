@@ -54,8 +54,8 @@ void sort_by_column(Array<WideEntry> &entries, ColumnWindow window) {
 
 class Dealer {
  public:
-  Dealer(int64_t phase_slots, int64_t accumulators, Packets &packets)
-      : phase_slots_(phase_slots), first_free_(accumulators, 0), packets_(packets) {}
+  Dealer(int64_t slots_in_a_phase, int64_t accumulators, Packets &packets)
+      : phase_slots_(slots_in_a_phase), first_free_(accumulators, 0), packets_(packets) {}
 
   int64_t phases() const { return std::ssize(filled_); }
 
@@ -105,7 +105,7 @@ class Dealer {
 
 // An accumulator used in a third of the phases seldom has to wait for the next.
 AccumulatorRule::AccumulatorRule(int64_t packet_entries, const Tuning &tuning)
-    : entries_each(std::max<int64_t>(4, packet_entries / tuning.phase_slots / 3)),
+    : entries_each(std::max<int64_t>(4, packet_entries / phase_slots(tuning.value_bytes) / 3)),
       capacity(std::min<int64_t>(most_accumulators, tuning.accumulator_bytes / tuning.sum_bytes)) {}
 
 Packets encode_wide(const SortedRows &matrix, RowRange rows, const AccumulatorRule &rule,
@@ -116,7 +116,7 @@ Packets encode_wide(const SortedRows &matrix, RowRange rows, const AccumulatorRu
   packets.shape.largest_accumulators = packets.row_accumulators.back();
   packets.sources.reserve(entries.size() + entries.size() / 4);
   packets.wide_codes.reserve(packets.sources.capacity());
-  Dealer dealer(tuning.phase_slots, packets.shape.largest_accumulators, packets);
+  Dealer dealer(phase_slots(tuning.value_bytes), packets.shape.largest_accumulators, packets);
   for (const WideEntry &entry : entries) dealer.deal(entry);
   packets.wide.push_back({0, 0, static_cast<uint32_t>(dealer.phases()),
                           static_cast<uint32_t>(rows.begin), static_cast<uint32_t>(rows.size()),

@@ -22,14 +22,30 @@ struct Product {
   void *workspace = nullptr;
 };
 
+// Elements a number of bytes apart. On a GPU an address then takes two instructions.
 template <class T>
-struct Input {
-  const T *data;
-  int64_t stride;
+class Strided {
+ public:
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
 
+  SPLA_HOST_DEVICE Strided(T *data, int64_t stride)
+      : data_(reinterpret_cast<Byte *>(data)), stride_bytes_(stride * int64_t{sizeof(T)}) {}
+
+  // Rows and columns fit 32 bits.
+  SPLA_HOST_DEVICE T *address(int64_t index) const {
+    return reinterpret_cast<T *>(data_ + int64_t{static_cast<uint32_t>(index)} * stride_bytes_);
+  }
+  SPLA_HOST_DEVICE T &operator[](int64_t index) const { return *address(index); }
+
+ private:
+  Byte *data_;
+  int64_t stride_bytes_;
+};
+
+template <class T>
+struct Input : Strided<const T> {
   explicit Input(const Product &product)
-      : data(static_cast<const T *>(product.x)), stride(product.x_stride) {}
-  SPLA_HOST_DEVICE T operator[](int64_t column) const { return data[column * stride]; }
+      : Strided<const T>(static_cast<const T *>(product.x), product.x_stride) {}
 };
 
 // Every kernel ends each row with exactly one call of store.
@@ -37,21 +53,25 @@ template <class T>
 class Output {
  public:
   explicit Output(const Product &product)
-      : y_(static_cast<const T *>(product.y)),
-        out_(static_cast<T *>(product.out)),
-        y_stride_(product.y_stride),
-        out_stride_(product.out_stride),
+      : y_(static_cast<const T *>(product.y), product.y_stride),
+        out_(static_cast<T *>(product.out), product.out_stride),
         device_alpha_(static_cast<const Sum<T> *>(product.alpha.on_device)),
         device_beta_(static_cast<const Sum<T> *>(product.beta.on_device)),
         alpha_(from_number<Sum<T>>(product.alpha.value)),
-        beta_(from_number<Sum<T>>(product.beta.value)) {}
+        beta_(from_number<Sum<T>>(product.beta.value)),
+        only_scales_(device_alpha_ == nullptr && device_beta_ == nullptr && !is_zero(alpha_) &&
+                     is_zero(beta_)) {}
 
   SPLA_HOST_DEVICE void store(int64_t row, Sum<T> sum) const {
+    if (only_scales_) {
+      out_[row] = narrow<T>(scaled(alpha_, sum));
+      return;
+    }
     const Sum<T> alpha = device_alpha_ == nullptr ? alpha_ : *device_alpha_;
     const Sum<T> beta = device_beta_ == nullptr ? beta_ : *device_beta_;
     Sum<T> result = is_zero(alpha) ? Sum<T>{} : scaled(alpha, sum);
-    if (!is_zero(beta)) result += scaled(beta, widen(y_[row * y_stride_]));
-    out_[row * out_stride_] = narrow<T>(result);
+    if (!is_zero(beta)) result += scaled(beta, widen(y_[row]));
+    out_[row] = narrow<T>(result);
   }
 
  private:
@@ -71,11 +91,11 @@ class Output {
     return factor * value;
   }
 
-  const T *y_;
-  T *out_;
-  int64_t y_stride_, out_stride_;
+  Strided<const T> y_;
+  Strided<T> out_;
   const Sum<T> *device_alpha_, *device_beta_;
   Sum<T> alpha_, beta_;
+  bool only_scales_;  // the usual case, decided once
 };
 
 }  // namespace libspla::core

@@ -1,0 +1,22 @@
+#include "plan/choose_format.hpp"
+
+#include "spla.h"
+#include "support/catch.hpp"
+
+using namespace libspla::core;
+
+TEST_CASE("auto packs a matrix only where that pays") {
+  FormatQuestion question{.on_gpu = true, .csr_in_place = true, .entries = 1000000};
+  int32_t expected = SPLA_FORMAT_CSR;
+  SECTION("many calls on a GPU") { expected = SPLA_FORMAT_PACKETED; }
+  SECTION("a million calls") {
+    question.expected_calls = 1000000;
+    expected = SPLA_FORMAT_PACKETED;
+  }
+  SECTION("a CPU") { question.on_gpu = false; }
+  SECTION("a few calls") { question.expected_calls = 10; }
+  SECTION("external values that csr reads in place") { question.external_values = true; }
+  SECTION("a cap below the values' bytes") { question.max_bytes = question.entries; }
+  SECTION("no entries") { question.entries = 0; }
+  CHECK(choose_format(question).format == expected);
+}
