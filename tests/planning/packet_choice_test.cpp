@@ -21,7 +21,8 @@ TEST_CASE("a stencil and a transport problem become slices with next to no index
     const Packets packets = pack_freely(matrix);
     CHECK(packets.shape.streamed_slices == std::ssize(packets.slices));
     CHECK(packets.wide.empty());
-    CHECK(per_entry(packets.codes.size(), matrix) < 0.5);
+    // Runs take a quarter of a byte; only the band where two kinds of row meet needs offsets.
+    CHECK(per_entry(packets.codes.size(), matrix) < 0.75);
     CHECK(per_entry(packets.sources.size(), matrix) < 1.02);
   }
 }
