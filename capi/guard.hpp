@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "support/error.hpp"
+#include "support/thread_pool.hpp"
 
 namespace libspla::capi {
 
@@ -12,6 +13,7 @@ spla_status report_current_exception(const char *function) noexcept;
 
 template <class Body>
 spla_status guard(const char *function, const Body &body) noexcept {
+  core::claim_thread_storage();
   try {
     body();
     return SPLA_OK;

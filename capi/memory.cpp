@@ -41,7 +41,7 @@ void require_memory(core::Context &context, Extent extent, int32_t memory, const
     require(fits || byte == extent.begin, name,
             " ends outside the memory in which it begins; check its size and strides");
     require(place != Place::other_device || !on_device, name,
-            " is on another GPU; copy it to the context's GPU");
+            " is on another GPU or in another CUDA context; allocate it in this context's");
     require(fits, name,
             on_device ? " is not in the GPU's memory; copy it there, as with spla_allocate and "
                         "spla_copy, or declare SPLA_MEMORY_HOST where the call allows it"

@@ -89,7 +89,7 @@ spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int
     require(sparse.trusted || !owner.has_gpu(),
             "validating csr on a GPU would block; add SPLA_SPARSE_TRUSTED to csr.flags, or make a "
             "matrix and a plan");
-    require_arrays(owner, sparse, stream);
+    const SparseExtents arrays = require_arrays(owner, sparse, stream);
     Operands operands(owner, product,
                       {.type = view.type,
                        .rows = matrix.result_rows(),
@@ -98,6 +98,9 @@ spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int
                        .workspace_bytes = backend.unplanned_workspace_bytes(matrix),
                        .needs_workspace = true},
                       stream);
+    operands.require_unwritten(arrays.offsets, "offsets");
+    operands.require_unwritten(arrays.column_indices, "column_indices");
+    operands.require_unwritten(arrays.values, "values");
     if (owner.has_gpu() && matrix.scatters() && !operands.allows_atomics()) {
       fail(SPLA_ERROR_UNSUPPORTED,
            "with no plan, a transposed product or a stored triangle needs atomics on a GPU; add "

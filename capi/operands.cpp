@@ -1,5 +1,7 @@
 #include "capi/operands.hpp"
 
+#include <utility>
+
 #include "capi/structs.hpp"
 
 namespace libspla::capi {
@@ -63,15 +65,9 @@ void require_apart(const Dense &input, const Dense &output) {
           " overlap; give the result an array of its own");
 }
 
-// Rows are stored while others still read a scalar on the device.
-void require_apart(const core::Scalar &scalar, const char *name, const Dense &output) {
-  if (scalar.on_device == nullptr) return;
-  Dense element;
-  element.name = name;
-  element.rows = element.columns = 1;
-  element.element_bytes = core::type_bytes(core::sum_type(output.type));
-  element.extent = array_extent(scalar.on_device, 1, element.element_bytes, 1, name);
-  require_apart(element, output);
+void require_outside(Extent workspace, Extent operand, const char *name) {
+  require(!overlap(workspace, operand), "product.workspace and ", name,
+          " overlap; give the workspace an array of its own");
 }
 
 }  // namespace
@@ -97,8 +93,6 @@ Operands::Operands(core::Context &context, const spla_product *given, const Prod
 
   product_.alpha = check.scalar(product.alpha, 1, "alpha");
   product_.beta = check.scalar(product.beta, 0, "beta");
-  require_apart(product_.alpha, "alpha", out_);
-  require_apart(product_.beta, "beta", out_);
 
   Dense values;
   if (shape.external_values < 0) {
@@ -112,12 +106,28 @@ Operands::Operands(core::Context &context, const spla_product *given, const Prod
     product_.values = {values.data, values.row_stride};
   }
 
-  const Extent workspace = check.workspace();
+  workspace_ = check.workspace();
   for (const Dense *operand : {&x_, &y_, &out_, &values}) {
-    require(!overlap(workspace, operand->extent), "product.workspace and ", operand->name,
-            " overlap; give the workspace an array of its own");
+    require_outside(workspace_, operand->extent, operand->name);
   }
-  if (!workspace.empty()) product_.workspace = product.workspace;
+  if (!workspace_.empty()) product_.workspace = product.workspace;
+
+  // Rows are stored while others still read a scalar on the device.
+  const int64_t scalar_bytes = core::type_bytes(core::sum_type(shape.type));
+  for (const auto &[scalar, name] :
+       {std::pair{product_.alpha.on_device, "alpha"}, std::pair{product_.beta.on_device, "beta"}}) {
+    if (scalar != nullptr) require_unwritten(array_extent(scalar, 1, scalar_bytes, 1, name), name);
+  }
+}
+
+void Operands::require_unwritten(Extent input, const char *name) const {
+  Dense block;
+  block.name = name;
+  block.rows = block.columns = 1;
+  block.element_bytes = input.end - input.begin;
+  block.extent = input;
+  require_apart(block, out_);
+  require_outside(workspace_, input, name);
 }
 
 }  // namespace libspla::capi

@@ -23,6 +23,9 @@ class Operands {
   bool allows_atomics() const { return allows_atomics_; }
   bool empty() const { return out_.extent.empty(); }
 
+  // Refuses a further input that the result or the workspace would overwrite.
+  void require_unwritten(Extent input, const char *name) const;
+
   // What all columns share, for the caller to complete.
   core::Product &common() { return product_; }
 
@@ -38,6 +41,7 @@ class Operands {
 
  private:
   Dense x_, y_, out_;
+  Extent workspace_;
   core::Product product_;
   bool allows_atomics_ = false;
 };

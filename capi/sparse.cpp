@@ -62,28 +62,32 @@ Sparse read_sparse(const core::Context &context, const spla_sparse *given, int32
           (arrays.flags & SPLA_SPARSE_TRUSTED) != 0};
 }
 
-void require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream) {
+SparseExtents require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream) {
   const core::SparseView &view = sparse.view;
-  const auto require_indices = [&](const core::IndexArray &array, int64_t count, const char *name) {
-    const int64_t bytes = array.element_bytes();
-    require_memory(context, array_extent(array.data, count, bytes, bytes, name), sparse.memory,
-                   name, stream);
+  const auto located = [&](Extent extent, const char *name) {
+    require_memory(context, extent, sparse.memory, name, stream);
+    return extent;
   };
+  const auto indices = [&](const core::IndexArray &array, int64_t count, const char *name) {
+    const int64_t bytes = array.element_bytes();
+    return located(array_extent(array.data, count, bytes, bytes, name), name);
+  };
+  SparseExtents extents;
   // With no lines there is nothing for offsets to say, so they may be left out.
   const bool lineless = view.lines() == 0 && view.entries == 0 && view.offsets.data == nullptr;
   if (view.layout != SPLA_LAYOUT_COO && !lineless) {
-    require_indices(view.offsets, view.lines() + 1, "offsets");
+    extents.offsets = indices(view.offsets, view.lines() + 1, "offsets");
   }
   if (view.layout != SPLA_LAYOUT_CSR)
-    require_indices(view.row_indices, view.entries, "row_indices");
-  if (view.layout != SPLA_LAYOUT_CSC) {
-    require_indices(view.column_indices, view.entries, "column_indices");
-  }
+    extents.row_indices = indices(view.row_indices, view.entries, "row_indices");
+  if (view.layout != SPLA_LAYOUT_CSC)
+    extents.column_indices = indices(view.column_indices, view.entries, "column_indices");
   if (view.values != nullptr) {
-    const Extent values = array_extent(view.values, view.entries, core::type_bytes(view.type),
-                                       core::type_alignment(view.type), "values");
-    require_memory(context, values, sparse.memory, "values", stream);
+    extents.values = located(array_extent(view.values, view.entries, core::type_bytes(view.type),
+                                          core::type_alignment(view.type), "values"),
+                             "values");
   }
+  return extents;
 }
 
 }  // namespace libspla::capi

@@ -1,8 +1,8 @@
 // Checks a spla_sparse, without reading its arrays.
 #pragma once
 
+#include "capi/memory.hpp"
 #include "formats/views.hpp"
-#include "plan/context.hpp"
 
 namespace libspla::capi {
 
@@ -15,8 +15,12 @@ struct Sparse {
 // Checks all but the array pointers.
 Sparse read_sparse(const core::Context &context, const spla_sparse *given, int32_t layout);
 
+struct SparseExtents {
+  Extent offsets, row_indices, column_indices, values;
+};
+
 // Checks that the arrays are there, aligned and in the declared memory.
-void require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream);
+SparseExtents require_arrays(core::Context &context, const Sparse &sparse, core::Stream stream);
 
 // The checks that spla_sparse and spla_sparse_buffers share.
 template <class Arrays>

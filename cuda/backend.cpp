@@ -121,7 +121,9 @@ class CudaBackend final : public Backend {
     switch (attributes.type) {
       case cudaMemoryTypeManaged: return Place::managed;
       case cudaMemoryTypeDevice:
-        return attributes.device == traits().gpu_index ? Place::device : Place::other_device;
+        return attributes.device == traits().gpu_index && attributes.devicePointer == pointer
+                   ? Place::device
+                   : Place::other_device;
       case cudaMemoryTypeHost:
         return attributes.devicePointer == pointer ? Place::pinned : Place::host;
       default:

@@ -23,7 +23,7 @@ struct Phase {
   __device__ __forceinline__ void gather(const Input<T> &x) {
 #pragma unroll
     for (int slot = 0; slot < Slots; ++slot) {
-      const int32_t column = bases[slot] + static_cast<int32_t>(codes[slot] & wide_offset_mask);
+      const int32_t column = static_cast<int32_t>(bases[slot] + (codes[slot] & wide_offset_mask));
       gathered[slot] = load_x(x, column, codes[slot] != wide_padding);
     }
   }

@@ -146,8 +146,8 @@ typedef struct spla_allocator {
   void *(*allocate)(void *user, size_t bytes, void *stream);
   /* Takes memory back. Work that still uses it, if any, is on `stream`. */
   void (*deallocate)(void *user, void *pointer, void *stream);
-  /* Optional. The last call, made once the context and all made from it are gone. It does not come
-   * if spla_context_create fails. */
+  /* Optional. The last call, made once the context and all made from it are gone, and so with no
+   * GPU made current. It does not come if spla_context_create fails. */
   void (*finish)(void *user);
 } spla_allocator;
 
@@ -209,7 +209,8 @@ spla_status spla_synchronize(spla_context *context, void *stream);
 
 typedef struct spla_matrix spla_matrix;
 
-/* Other than GENERAL, the arrays hold the diagonal and one triangle (either) of a square matrix. */
+/* Other than GENERAL, the arrays hold the diagonal and one triangle (either) of a square matrix.
+ * The diagonal is used as given, also where the symmetry would make it real or zero. */
 enum {
   SPLA_SYMMETRY_GENERAL = 0,
   SPLA_SYMMETRY_SYMMETRIC = 1,
@@ -363,7 +364,7 @@ typedef struct spla_plan_options {
   int32_t operation;      /* SPLA_OPERATION_* */
   int32_t format;         /* SPLA_FORMAT_* */
   int32_t values;         /* SPLA_VALUES_* */
-  int64_t dense_columns;  /* the width of x to tune for (default 1); any width works */
+  int64_t dense_columns;  /* the usual width of x (default 1), as a hint; any width works */
   int64_t expected_calls; /* default: many */
   int64_t max_bytes;      /* a cap on spla_plan_info.bytes; default: none */
 } spla_plan_options;
@@ -376,8 +377,8 @@ spla_status spla_plan_create(const spla_matrix *matrix, const spla_plan_options 
  * scratch, so that both can run at once. Blocks. */
 spla_status spla_plan_clone(const spla_plan *plan, void *stream, spla_plan **clone);
 
-/* Gives up the caller's reference. A plan must outlive the CUDA graphs that captured it. See
- * spla_context_destroy. */
+/* Gives up the caller's reference. A plan must outlive the CUDA graphs that captured it, and their
+ * launches. See spla_context_destroy. */
 void spla_plan_destroy(spla_plan *plan);
 
 /* spla_plan_info.flags */

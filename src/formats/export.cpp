@@ -41,7 +41,7 @@ void write_indices(Backend &holder, void *destination, int64_t count, int32_t ba
   Array<Index> staged(std::min(count, batch));
   for (int64_t begin = 0; begin < count; begin += batch) {
     const int64_t size = std::min(batch, count - begin);
-    for (int64_t k = 0; k < size; ++k) staged[k] = static_cast<Index>(element(begin + k) + base);
+    for (int64_t k = 0; k < size; ++k) staged[k] = static_cast<Index>(element(begin + k)) + base;
     holder.copy(static_cast<Index *>(destination) + begin, staged.data(),
                 size * int64_t{sizeof(Index)}, stream);
     holder.synchronize(stream);

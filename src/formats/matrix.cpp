@@ -41,6 +41,7 @@ Matrix::Matrix(std::shared_ptr<Context> context, const SparseView &arrays, bool 
 
 HostArrays::HostArrays(Context &context, const SparseView &arrays, Stream stream)
     : storage_(context.host(), stream), view_(arrays) {
+  context.compute().synchronize(stream);
   if (!view_.on_device) return;
   const auto download = [&](const void *source, int64_t bytes) {
     void *copy = storage_.allocate(bytes);

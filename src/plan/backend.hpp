@@ -74,6 +74,8 @@ class Backend {
   virtual Place locate(const void *pointer, Stream stream) = 0;
   virtual void copy(void *destination, const void *source, int64_t bytes, Stream stream) = 0;
   virtual void zero(void *destination, int64_t bytes, Stream stream) = 0;
+  // Refuses a stream that is capturing. A call that blocks begins with this, so that it leaves no
+  // node in the graph.
   virtual void synchronize(Stream stream) = 0;
 
   // The first element outside [0, limit) or, if `ascending`, below the one before; else `count`.

@@ -13,6 +13,7 @@ Context::Context(int threads, std::unique_ptr<Backend> gpu, const Allocator &all
       gpu_(std::move(gpu)) {}
 
 Context::~Context() {
+  gpu_.reset();  // `finish` may end the CUDA context.
   if (adopted_ && allocator_ && allocator_->finish != nullptr) allocator_->finish(allocator_->user);
 }
 

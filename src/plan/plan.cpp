@@ -14,6 +14,7 @@ Plan::Plan(std::shared_ptr<const PlanData> data, Stream stream)
       last_product_(data_->context->compute().make_fence()),
       last_update_(data_->context->compute().make_fence()) {
   Backend &backend = data_->context->compute();
+  backend.synchronize(stream);
   backend.zero(scratch_, data_->kernel->scratch().zeroed_bytes, stream);
   backend.synchronize(stream);
 }
@@ -33,6 +34,7 @@ void Plan::update_values(const void *values, int64_t stride, bool on_device, Str
     if (last_update_) last_update_->mark(stream);
     return;
   }
+  context.compute().synchronize(stream);
   const int64_t bytes = plan.given_entries * type_bytes(plan.type);
   Array<char> packed(stride == 1 ? 0 : bytes);
   if (stride != 1) {

@@ -176,8 +176,8 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
   try {
     return build(matrix, options, choice, stream);
   } catch (const OverBudget &) {
-    if (choice.format == SPLA_FORMAT_CSR) throw;
-    return build(matrix, options, {SPLA_FORMAT_CSR, "packets did not fit max_bytes"}, stream);
+    const int32_t other = choice.format == SPLA_FORMAT_CSR ? SPLA_FORMAT_PACKETED : SPLA_FORMAT_CSR;
+    return build(matrix, options, {other, "the first choice did not fit max_bytes"}, stream);
   }
 }
 

@@ -15,8 +15,8 @@ class OverBudget : public Error {
   explicit OverBudget(int64_t budget)
       : Error(SPLA_ERROR_OUT_OF_MEMORY,
               text("the plan needs more than options.max_bytes = ", budget,
-                   "; raise it, or use SPLA_FORMAT_CSR on CSR arrays where the context computes")) {
-  }
+                   "; raise it, or let SPLA_FORMAT_CSR work in place, on CSR arrays (CSC for a "
+                   "transpose) where the context computes")) {}
 };
 
 class Storage {

@@ -46,6 +46,12 @@ int default_thread_count() {
   return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }
 
+void claim_thread_storage() noexcept {
+  // libstdc++'s own, for exceptions, lies in the same block.
+  [[maybe_unused]] thread_local volatile bool claimed = false;
+  claimed = true;
+}
+
 // The workers of one process. They sleep between jobs.
 class ThreadPool::Crew {
  public:
@@ -61,12 +67,15 @@ class ThreadPool::Crew {
   void hire(int count) {
     const SignalsBlocked blocked;
     workers_.reserve(count);
-    try {
-      for (int worker = 1; worker <= count; ++worker) {
+    for (int worker = 1; worker <= count; ++worker) {
+      try {
         workers_.emplace_back([this, worker] { serve(worker); });
+      } catch (const std::system_error &) {
+        return;  // Fewer threads compute the same bits.
       }
-    } catch (const std::system_error &) {
-      return;  // Fewer threads compute the same bits.
+      // One at a time, so that the next one's stack cannot take the memory that this one needs.
+      std::unique_lock lock(mutex_);
+      done_.wait(lock, [&] { return ready_ == worker; });
     }
   }
 
@@ -106,7 +115,10 @@ class ThreadPool::Crew {
   }
 
   void serve(int worker) {
+    claim_thread_storage();
     std::unique_lock lock(mutex_);
+    ++ready_;
+    done_.notify_one();
     for (uint64_t seen = 0;;) {
       wake_.wait(lock, [&] { return stopping_ || (open_ && job_ != seen); });
       if (stopping_) return;
@@ -124,7 +136,7 @@ class ThreadPool::Crew {
   std::mutex mutex_;
   std::condition_variable wake_, done_;
   bool taken_ = false, open_ = false, stopping_ = false;
-  int helping_ = 0;
+  int ready_ = 0, helping_ = 0;
   uint64_t job_ = 0;
   int64_t tasks_ = 0;
   const void *body_ = nullptr;

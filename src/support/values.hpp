@@ -126,14 +126,27 @@ SPLA_HOST_DEVICE T negated(T value) {
 // Any value, exactly.
 using Number = Complex<double>;
 
+// Rounds to the neighbour whose last bit is set, so that a second, coarser rounding is still right.
+SPLA_HOST_DEVICE float rounded_to_odd(double value) {
+  auto rounded = static_cast<float>(value);
+  uint32_t bits = 0;
+  memcpy(&bits, &rounded, sizeof bits);
+  if ((bits & 1U) != 0 || !(rounded < value || rounded > value)) return rounded;
+  bits = (rounded < value) == (value > 0) ? bits + 1 : bits - 1;
+  memcpy(&rounded, &bits, sizeof bits);
+  return rounded;
+}
+
 // A real type takes the real part.
 template <class T>
 SPLA_HOST_DEVICE T from_number(Number number) {
   if constexpr (is_complex<T>) {
     using Real = decltype(T::re);
     return {static_cast<Real>(number.re), static_cast<Real>(number.im)};
+  } else if constexpr (is_half<T>) {
+    return narrow<T>(rounded_to_odd(number.re));
   } else {
-    return narrow<T>(static_cast<Sum<T>>(number.re));
+    return static_cast<T>(number.re);
   }
 }
 

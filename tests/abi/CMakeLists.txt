@@ -27,3 +27,9 @@ set_tests_properties(abi_cpu_never_asks_for_cuda abi_works_without_cuda PROPERTI
                      ENVIRONMENT LD_AUDIT=$<TARGET_FILE:abi_hide_cuda>
                      FAIL_REGULAR_EXPRESSION "cannot be loaded as audit interface")
 set_property(TEST abi_cpu_never_asks_for_cuda APPEND PROPERTY FAIL_REGULAR_EXPRESSION "hidden: ")
+
+if(NOT SPLA_SANITIZE) # It replaces malloc, as the sanitizer does.
+  add_executable(abi_starved_workers starved_workers.c)
+  target_link_libraries(abi_starved_workers PRIVATE abi_host)
+  add_test(NAME abi_starved_workers COMMAND abi_starved_workers ${library})
+endif()

@@ -116,6 +116,28 @@ TEST_CASE("contract 9: a thread with no CUDA context is left with none", "[contr
   });
 }
 
+TEST_CASE("a call that blocks refuses a capturing stream, and adds nothing to the graph",
+          "[contract]") {
+  sweep(power_law(400, 3000), kGpuFormats, [](const Case &test) {
+    const Plan plan = test.plan(SPLA_VALUES_UPDATABLE);
+    std::vector<double> values(test.sample.entries());
+    spla_dense on_host = blank<spla_dense>();
+    on_host.memory = SPLA_MEMORY_HOST;
+    on_host.data = values.data();
+    on_host.rows = test.sample.entries();
+    on_host.columns = on_host.row_stride = 1;
+    const Graph graph(test.stream(), [&] {
+      spla_plan *made = nullptr;
+      int64_t count = 0;
+      EXPECT_BAD_ARGUMENT(spla_plan_create(test.matrix, nullptr, test.stream(), &made));
+      EXPECT_BAD_ARGUMENT(spla_plan_clone(plan.get(), test.stream(), &made));
+      EXPECT_BAD_ARGUMENT(spla_plan_update_values(plan.get(), &on_host, test.stream()));
+      EXPECT_BAD_ARGUMENT(spla_matrix_count_exported(test.matrix, test.stream(), &count));
+    });
+    EXPECT(graph.node_count() == 0);
+  });
+}
+
 TEST_CASE("contract 9: the default stream works", "[contract]") {
   sweep(varied(), kGpuFormats, [](const Case &test) {
     const Plan plan = test.plan();

@@ -61,6 +61,14 @@ TEST_CASE("the plan-free product refuses a call that lacks what it needs", "[pla
     EXPECT_BAD_ARGUMENT(status_after([](PlanFreeCall &call) { --call.product.workspace_bytes; }));
     EXPECT_BAD_ARGUMENT(status_after([](PlanFreeCall &call) { call.csr.offsets = nullptr; }));
     EXPECT_BAD_ARGUMENT(status_after([](PlanFreeCall &call) { call.product.x = nullptr; }));
+    EXPECT_BAD_ARGUMENT(status_after([](PlanFreeCall &call) {
+      call.product.workspace = const_cast<void *>(call.csr.column_indices);
+    }));
+    expect_message_has("overlap");
+    spla_dense on_values = *y.view();
+    on_values.data = const_cast<void *>(arrays.view().values);
+    EXPECT_BAD_ARGUMENT(status_after([&](PlanFreeCall &call) { call.product.out = &on_values; }));
+    expect_message_has("overlap");
     if (test.backend.is_gpu()) {
       EXPECT(status_after([](PlanFreeCall &call) { call.csr.flags = 0; }) != SPLA_OK);
       expect_message_has("SPLA_SPARSE_TRUSTED");

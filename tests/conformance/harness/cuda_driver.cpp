@@ -73,6 +73,12 @@ Graph::~Graph() {
 
 void Graph::launch() const { call_driver("cuGraphLaunch", executable_, stream_); }
 
+size_t Graph::node_count() const {
+  size_t count = 0;
+  call_driver("cuGraphGetNodes", graph_, static_cast<void **>(nullptr), &count);
+  return count;
+}
+
 bool Graph::only_computes_and_copies() const {
   size_t count = 0;
   call_driver("cuGraphGetNodes", graph_, static_cast<void **>(nullptr), &count);

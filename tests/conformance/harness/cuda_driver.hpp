@@ -64,6 +64,7 @@ class Graph {
   ~Graph();
 
   void launch() const;
+  size_t node_count() const;
   bool only_computes_and_copies() const;
 
  private:

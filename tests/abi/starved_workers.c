@@ -1,0 +1,51 @@
+/* Memory runs out on the worker threads of a library that came through dlopen. That must be a
+ * status, although glibc ends the process if it cannot allocate a thread's local storage. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "host.h"
+
+void *__libc_malloc(size_t bytes); /* NOLINT(bugprone-reserved-identifier): glibc's own malloc */
+
+static pthread_t main_thread;
+static atomic_bool starving;
+
+void *malloc(size_t bytes) {
+  return starving && !pthread_equal(pthread_self(), main_thread) ? NULL : __libc_malloc(bytes);
+}
+
+enum { kRows = 1000000, kMostTries = 1000 };
+
+int main(int count, char **arguments) {
+  REQUIRE(count == 2);
+  main_thread = pthread_self();
+  void *library = open_library(arguments[1]);
+  const spla_context_options threads = {.size = sizeof threads, .threads = 4};
+  spla_context *context;
+  REQUIRE(CALL(library, spla_context_create)(&threads, &context) == SPLA_OK);
+
+  static int32_t indices[kRows];
+  for (int32_t i = 0; i < kRows; ++i) indices[i] = i;
+  const spla_sparse identity = {.size = sizeof identity,
+                                .rows = kRows,
+                                .columns = kRows,
+                                .entries = kRows,
+                                .row_indices = indices,
+                                .column_indices = indices};
+  spla_matrix *matrix;
+  REQUIRE(CALL(library, spla_matrix_from_coo)(context, &identity, NULL, &matrix) == SPLA_OK);
+
+  /* The calling thread may do all the work before a worker wakes. */
+  const spla_plan_options packeted = {.size = sizeof packeted, .format = SPLA_FORMAT_PACKETED};
+  spla_plan *plan;
+  spla_status status = SPLA_OK;
+  starving = 1;
+  for (int tries = 0; tries < kMostTries && status == SPLA_OK; ++tries) {
+    status = CALL(library, spla_plan_create)(matrix, &packeted, NULL, &plan);
+    CALL(library, spla_plan_destroy)(plan);
+  }
+  starving = 0;
+  REQUIRE(status == SPLA_ERROR_OUT_OF_MEMORY);
+  REQUIRE(CALL(library, spla_plan_create)(matrix, &packeted, NULL, &plan) == SPLA_OK);
+  return 0;
+}
