@@ -124,7 +124,7 @@ void choose_launch(Packets &packets, const Tuning &tuning) {
   constexpr int64_t prefetch_bytes = 2 << 20;
   PacketedShape &shape = packets.shape;
   shape.latency_bound = tuning.latency_bound;
-  shape.start_early = tuning.start_early != 0;
+  shape.start_early = tuning.start_early;
   shape.warps_per_block = static_cast<int32_t>(tuning.warps_per_block);
   if (tuning.latency_bound || shape.streamed_slices == 0) return;
   int64_t steps = 0;

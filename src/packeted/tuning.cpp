@@ -24,13 +24,14 @@ bool apply(std::string_view key, std::string_view value, Tuning &tuning) {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
   if (error != std::errc{} || end != value.data() + value.size()) return false;
-  const auto set = [&](int64_t &field, int64_t least, int64_t most) {
-    field = number;
+  const auto set = [&]<class Field>(Field &field, int64_t least, int64_t most) {
+    field = static_cast<Field>(number);
     return number >= least && number <= most;
   };
   if (key == "slice_steps") return set(tuning.slice_steps, 1, 4096);
   if (key == "piece_steps") return set(tuning.piece_steps, 1, 4096);
   if (key == "warps_per_block") return set(tuning.warps_per_block, 1, 8);
+  if (key == "latency_bound") return set(tuning.latency_bound, 0, 1);
   if (key == "start_early") return set(tuning.start_early, 0, 1);
   return false;
 }

@@ -18,7 +18,7 @@ struct Tuning {
   int64_t piece_steps = 0;
   int64_t longest_slice = 0;   // in steps; a longer one is cut into pieces
   bool latency_bound = false;  // see PacketedShape
-  int64_t start_early = 1;
+  bool start_early = true;
   int64_t warps_per_block = 0;
 };
 

@@ -5,16 +5,18 @@
 namespace conformance {
 namespace {
 
-const Format kFormats[] = {{"auto", SPLA_FORMAT_AUTO, nullptr},
-                           {"csr", SPLA_FORMAT_CSR, nullptr},
-                           {"coo", SPLA_FORMAT_COO, nullptr},
-                           {"packeted", SPLA_FORMAT_PACKETED, nullptr},
-                           {"slices", SPLA_FORMAT_PACKETED, "encoding=slices"},
-                           {"wide", SPLA_FORMAT_PACKETED, "encoding=wide"},
-                           {"resident", SPLA_FORMAT_PACKETED, "encoding=resident"},
-                           {"mixed", SPLA_FORMAT_PACKETED, "encoding=mixed"},
-                           {"pieces", SPLA_FORMAT_PACKETED, "encoding=slices,piece_steps=4"},
-                           {"vendor", SPLA_FORMAT_VENDOR, nullptr}};
+const Format kFormats[] = {
+    {"auto", SPLA_FORMAT_AUTO, nullptr},
+    {"csr", SPLA_FORMAT_CSR, nullptr},
+    {"coo", SPLA_FORMAT_COO, nullptr},
+    {"packeted", SPLA_FORMAT_PACKETED, nullptr},
+    {"slices", SPLA_FORMAT_PACKETED, "encoding=slices"},
+    {"wide", SPLA_FORMAT_PACKETED, "encoding=wide"},
+    {"resident", SPLA_FORMAT_PACKETED, "encoding=resident"},
+    {"mixed", SPLA_FORMAT_PACKETED, "encoding=mixed"},
+    {"pieces", SPLA_FORMAT_PACKETED, "encoding=slices,piece_steps=4"},
+    {"streaming", SPLA_FORMAT_PACKETED, "encoding=slices,latency_bound=0,slice_steps=24"},
+    {"vendor", SPLA_FORMAT_VENDOR, nullptr}};
 
 const char *const kOperationNames[] = {"A", "A^T", "A^H"};
 
