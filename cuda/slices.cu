@@ -27,9 +27,18 @@ __device__ __forceinline__ void prefetch_later_block(const PacketedView &view, c
            (end.first_step - begin.first_step) * lanes * sizeof(T));
 }
 
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+constexpr int multiprocessor_threads = 2048;
+#elif __CUDA_ARCH__ == 750
+constexpr int multiprocessor_threads = 1024;
+#else
+constexpr int multiprocessor_threads = 1536;
+#endif
+
 // The blocks that the registers should leave room for on one multiprocessor.
 template <class T, int Batch>
-constexpr int resident_blocks = Batch > 4 || sizeof(T) > 8 ? 4 : (sizeof(T) == 8 ? 6 : 8);
+constexpr int resident_blocks = std::min(multiprocessor_threads / most_threads,
+                                         Batch > 4 || sizeof(T) > 8 ? 4 : (sizeof(T) == 8 ? 6 : 8));
 
 template <class T, int Batch, bool LatencyBound>
 __global__ void __launch_bounds__(most_threads, (resident_blocks<T, Batch>))

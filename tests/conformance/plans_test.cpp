@@ -13,11 +13,10 @@ std::string encodings_named_in(const std::string &reason) {
 }
 
 TEST_CASE("a forced encoding is really used", "[plans]") {
-  const std::map<std::string, std::string> expected = {{"slices", "slices"},
-                                                       {"wide", "wide"},
-                                                       {"resident", "resident"},
-                                                       {"mixed", "slices wide resident"},
-                                                       {"pieces", "slices"}};
+  const std::map<std::string, std::string> expected = {
+      {"slices", "slices"},     {"wide", "wide"},
+      {"resident", "resident"}, {"mixed", "slices wide resident"},
+      {"pieces", "slices"},     {"streaming", "slices"}};
   sweep(uniform(13'000, 500, 3), {.formats = Formats::own}, [&](const Case &test) {
     if (!test.format.tuning) return;
     const Plan plan = test.plan();
