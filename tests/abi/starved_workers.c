@@ -5,13 +5,13 @@
 
 #include "host.h"
 
-void *__libc_malloc(size_t bytes); /* NOLINT(bugprone-reserved-identifier): glibc's own malloc */
+void *__libc_malloc(size_t size); /* NOLINT(bugprone-reserved-identifier): glibc's own malloc */
 
 static pthread_t main_thread;
 static atomic_bool starving;
 
-void *malloc(size_t bytes) {
-  return starving && !pthread_equal(pthread_self(), main_thread) ? NULL : __libc_malloc(bytes);
+void *malloc(size_t size) {
+  return starving && !pthread_equal(pthread_self(), main_thread) ? NULL : __libc_malloc(size);
 }
 
 enum { kRows = 1000000, kMostTries = 1000 };
