@@ -1,5 +1,7 @@
 #include "capi/dense.hpp"
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "capi/structs.hpp"
@@ -8,6 +10,16 @@ namespace libspla::capi {
 namespace {
 
 using core::require;
+
+struct Axis {
+  int64_t count, stride;
+};
+
+std::array<Axis, 3> axes_of(const Dense &view) {
+  return {{{view.rows, view.row_stride},
+           {view.columns, view.column_stride},
+           {view.batches, view.batch_stride}}};
+}
 
 // The bytes from an axis's first element to its last; negative for a negative stride.
 int64_t reach(const Dense &view, int64_t count, int64_t stride) {
@@ -20,24 +32,42 @@ int64_t reach(const Dense &view, int64_t count, int64_t stride) {
 }
 
 Extent extent_of(const Dense &view) {
-  if (view.rows == 0 || view.columns == 0) return {};
-  const int64_t down = reach(view, view.rows, view.row_stride);
-  const int64_t across = reach(view, view.columns, view.column_stride);
+  int64_t before = 0, after = 0;
+  for (const auto &[count, stride] : axes_of(view)) {
+    if (stride != 0) (stride < 0 ? before : after) += reach(view, count, stride);
+  }
   const Extent first =
       array_extent(view.data, 1, view.element_bytes, core::type_alignment(view.type), view.name);
-  const int64_t before = std::min<int64_t>(down, 0) + std::min<int64_t>(across, 0);
   require(static_cast<uintptr_t>(-before) < reinterpret_cast<uintptr_t>(view.data), view.name,
           " reaches below address zero; check its strides");
-  return {first.begin + before,
-          first.end + std::max<int64_t>(down, 0) + std::max<int64_t>(across, 0)};
+  return {first.begin + before, first.end + after};
+}
+
+// Whether two elements of a plane share an address. The strides are not negative.
+bool repeats(Axis down, Axis across) {
+  if (down.stride == 0 || across.stride == 0) {
+    return (down.count > 1 && down.stride == 0) || (across.count > 1 && across.stride == 0);
+  }
+  const int64_t common = std::gcd(down.stride, across.stride);
+  return across.stride / common < down.count && down.stride / common < across.count;
+}
+
+// With three axes an exact answer needs a search, so the outermost must step over the other two.
+bool batches_may_repeat(const Dense &view) {
+  std::array<Axis, 3> axes = axes_of(view);
+  for (Axis &axis : axes) axis.stride = std::abs(axis.stride);
+  std::ranges::sort(axes, {}, [](Axis axis) { return axis.count == 1 ? -1 : axis.stride; });
+  const auto [inner, middle, outer] = axes;
+  if (inner.count == 1) return repeats(middle, outer);
+  return repeats(inner, middle) ||
+         outer.stride <= (inner.count - 1) * inner.stride + (middle.count - 1) * middle.stride;
 }
 
 // The view lies within windows of this many bytes, which start at extent.begin and repeat every
 // `period` bytes.
 int64_t window_bytes(const Dense &view, int64_t period) {
   int64_t bytes = view.element_bytes;
-  for (const auto &[count, stride] :
-       {std::pair{view.rows, view.row_stride}, std::pair{view.columns, view.column_stride}}) {
+  for (const auto &[count, stride] : axes_of(view)) {
     const int64_t step = std::abs(stride) * view.element_bytes;
     if (step % period != 0) bytes += (count - 1) * step;
   }
@@ -46,12 +76,13 @@ int64_t window_bytes(const Dense &view, int64_t period) {
 
 }  // namespace
 
-Dense read_dense(const spla_dense *given, int32_t default_type, const char *name) {
+Dense read_batches(const spla_dense *given, int32_t default_type, const char *name) {
   const spla_dense dense = read_struct(given, name);
   require_flags(dense.flags, SPLA_DENSE_CONTIGUOUS, name);
   require_enumerator(dense.memory, SPLA_MEMORY_DEVICE, name, ".memory", "SPLA_MEMORY_*");
   require_not_negative(dense.rows, name, ".rows");
   require_not_negative(dense.columns, name, ".columns");
+  require_not_negative(dense.batches, name, ".batches");
   const bool packed = (dense.flags & SPLA_DENSE_CONTIGUOUS) != 0;
   Dense view;
   view.name = name;
@@ -60,10 +91,25 @@ Dense read_dense(const spla_dense *given, int32_t default_type, const char *name
   view.memory = dense.memory;
   view.rows = dense.rows;
   view.columns = dense.columns;
+  view.batches = std::max<int64_t>(dense.batches, 1);
+  view.element_bytes = core::type_bytes(view.type);
+  if (dense.rows == 0 || dense.columns == 0) return view;
   if (dense.rows > 1) view.row_stride = packed ? dense.columns : dense.row_stride;
   if (dense.columns > 1) view.column_stride = packed ? 1 : dense.column_stride;
-  view.element_bytes = core::type_bytes(view.type);
+  if (dense.batches > 1) {
+    view.batch_stride = dense.batch_stride;
+    // An overflow here is refused by the extent, for the rows.
+    if (packed)
+      static_cast<void>(__builtin_mul_overflow(dense.rows, dense.columns, &view.batch_stride));
+  }
   view.extent = extent_of(view);
+  return view;
+}
+
+Dense read_dense(const spla_dense *given, int32_t default_type, const char *name) {
+  const Dense view = read_batches(given, default_type, name);
+  require(view.batches == 1, name, ".batches is ", view.batches,
+          " but only products take batches; pass one batch");
   return view;
 }
 
@@ -86,26 +132,25 @@ void require_shape(const Dense &view, int32_t type, int64_t rows, int64_t column
 
 void require_distinct_elements(const Dense &view) {
   if (view.extent.empty()) return;
-  const int64_t down = std::abs(view.row_stride);
-  const int64_t across = std::abs(view.column_stride);
-  bool repeats = (view.rows > 1 && down == 0) || (view.columns > 1 && across == 0);
-  if (down != 0 && across != 0) {
-    const int64_t common = std::gcd(down, across);
-    repeats = across / common < view.rows && down / common < view.columns;
-  }
-  require(!repeats, view.name,
+  require(!repeats({view.rows, std::abs(view.row_stride)},
+                   {view.columns, std::abs(view.column_stride)}),
+          view.name,
           " is written, but its strides give two elements one address; set row_stride and "
           "column_stride, or SPLA_DENSE_CONTIGUOUS");
+  require(view.batches == 1 || !batches_may_repeat(view), view.name,
+          " is written, but its batches may overlap; set batch_stride so that the largest stride "
+          "steps over the other two axes, or SPLA_DENSE_CONTIGUOUS");
 }
 
 bool same_elements(const Dense &a, const Dense &b) {
-  return a.data == b.data && a.row_stride == b.row_stride && a.column_stride == b.column_stride;
+  return a.data == b.data && a.row_stride == b.row_stride && a.column_stride == b.column_stride &&
+         a.batch_stride == b.batch_stride;
 }
 
 bool may_overlap(const Dense &a, const Dense &b) {
   if (!overlap(a.extent, b.extent)) return false;
-  for (const int64_t a_stride : {a.row_stride, a.column_stride}) {
-    for (const int64_t b_stride : {b.row_stride, b.column_stride}) {
+  for (const int64_t a_stride : {a.row_stride, a.column_stride, a.batch_stride}) {
+    for (const int64_t b_stride : {b.row_stride, b.column_stride, b.batch_stride}) {
       const int64_t period = std::gcd(a_stride * a.element_bytes, b_stride * b.element_bytes);
       if (period == 0) continue;
       const int64_t shift = ((b.extent.begin - a.extent.begin) % period + period) % period;

@@ -17,12 +17,19 @@ UnplannedCsr unplanned(const SparseView &view, int32_t operation) {
           view.symmetry != SPLA_SYMMETRY_GENERAL};
 }
 
+const PlanData &multiplying(const spla_plan *plan) {
+  const PlanData &data = non_null(plan, "plan").data();
+  require(data.options.kind != SPLA_KIND_SAMPLED,
+          "the plan is of SPLA_KIND_SAMPLED; use spla_multiply_sampled, or another kind of plan");
+  return data;
+}
+
 }  // namespace
 
 spla_status spla_spmv(spla_plan *plan, double alpha, const void *x, double beta, void *y,
                       void *stream) {
   return guard(__func__, [&] {
-    const PlanData &data = non_null(plan, "plan").data();
+    const PlanData &data = multiplying(plan);
     require(data.options.values != SPLA_VALUES_EXTERNAL,
             "the plan has external values; pass them in product.values to spla_multiply");
     const auto vector = [&](const void *array, int64_t count, const char *name) {
@@ -47,7 +54,7 @@ spla_status spla_spmv(spla_plan *plan, double alpha, const void *x, double beta,
 
 spla_status spla_multiply(spla_plan *plan, const spla_product *product, void *stream) {
   return guard(__func__, [&] {
-    const PlanData &data = non_null(plan, "plan").data();
+    const PlanData &data = multiplying(plan);
     const bool external = data.options.values == SPLA_VALUES_EXTERNAL;
     Operands operands(*data.context, product,
                       {.type = data.type,
@@ -55,14 +62,25 @@ spla_status spla_multiply(spla_plan *plan, const spla_product *product, void *st
                        .columns = data.columns,
                        .external_values = external ? data.given_entries : -1,
                        .workspace_bytes = data.workspace_bytes(),
-                       .needs_workspace = false},
+                       .needs_workspace = false,
+                       .transposes_views = data.options.transposes_views()},
                       stream);
     if (operands.empty()) {
       operands.zero_dots(data.context->compute(), stream);
       return;
     }
-    plan->prepare(operands.common(), stream);
-    operands.for_each_column([&](const Product &column) { plan->run(column, stream); });
+    plan->prepare(operands.first(), stream);
+    if (operands.is_one_column()) {
+      plan->run(operands.first(), stream);
+      return;
+    }
+    for (int64_t batch = 0; batch < operands.batches(); ++batch) {
+      ColumnBlock block = operands.block(batch);
+      if (batch > 0 && operands.has_separate_values()) {
+        plan->set_external_values(block.first, operands.values(batch), stream);
+      }
+      plan->run(block, stream);
+    }
   });
 }
 
@@ -114,8 +132,13 @@ spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int
       operands.zero_dots(backend, stream);
       return;
     }
-    operands.common().values = {view.values, 1, view.symmetry, operation == SPLA_OPERATION_ADJOINT};
-    operands.for_each_column(
-        [&](const Product &column) { backend.multiply_unplanned(matrix, column, stream); });
+    operands.first().values = {view.values, 1, view.symmetry, operation == SPLA_OPERATION_ADJOINT};
+    if (operands.is_one_column()) {
+      backend.multiply_unplanned(matrix, operands.first(), stream);
+      return;
+    }
+    for (int64_t batch = 0; batch < operands.batches(); ++batch) {
+      backend.multiply_unplanned_block(matrix, operands.block(batch), stream);
+    }
   });
 }

@@ -1,18 +1,19 @@
-// Checks a spla_product, and hands it on one column at a time.
+// Checks a spla_product, and hands it on one batch at a time.
 #pragma once
 
-#include "capi/dense.hpp"
-#include "plan/product.hpp"
+#include "capi/operand_reader.hpp"
+#include "plan/column_block.hpp"
 
 namespace libspla::capi {
 
 // What a product's operands must fit.
 struct ProductShape {
   int32_t type;
-  int64_t rows, columns;    // of op(A)
+  int64_t rows, columns;    // of the matrix that multiplies the columns
   int64_t external_values;  // their count, or -1 if the product takes none
   int64_t workspace_bytes;
-  bool needs_workspace;  // there is no plan to lend one
+  bool needs_workspace;           // there is no plan to lend one
+  bool transposes_views = false;  // the rows of x, y and out serve as their columns
 };
 
 class Operands {
@@ -29,30 +30,29 @@ class Operands {
   // Refuses a further input that the results or the workspace would overwrite.
   void require_unwritten(Extent input, const char *name) const;
 
-  // What all columns share, for the caller to complete.
-  core::Product &common() { return product_; }
+  // The first column of the first batch, for the caller to complete with what all share.
+  core::Product &first() { return product_; }
+  bool is_one_column() const { return out_.columns == 1 && out_.batches == 1; }
 
-  template <class Run>
-  void for_each_column(const Run &run) {
-    for (int64_t column = 0; column < out_.columns; ++column) {
-      product_.x = x_.column(column);
-      product_.y = y_.column(column);
-      product_.out = out_.column(column);
-      product_.diagonal_operand.data = diagonal_operand_.column(column);
-      product_.dot_operand.data = dot_operand_.column(column);
-      product_.dot = dots_.column(column);
-      run(product_);
-    }
+  int64_t batches() const { return out_.batches; }
+  // It has the values of first().
+  core::ColumnBlock block(int64_t batch) const;
+
+  bool has_separate_values() const { return values_.batch_stride != 0; }
+  core::ValueSource values(int64_t batch) const {
+    return {values_.batch(batch), values_.row_stride};
   }
 
  private:
-  struct Checker;
+  void read_views(const OperandReader &reader, const spla_product &product,
+                  const ProductShape &shape);
+  void read_epilogue(const OperandReader &reader, const spla_product &product);
+  void require_input(const Dense &input, bool may_be_out = false) const;
+  void take_batches_as_columns();
+  void point_at_batch(core::Product &product, int64_t batch) const;
 
-  void read_epilogue(const Checker &check);
-  void require_unwritten(const Dense &input, bool may_be_out = false) const;
-
-  Dense x_, y_, out_, diagonal_operand_, dot_operand_;
-  Dense dots_;  // one row
+  Dense x_, y_, out_, values_, row_scale_, diagonal_, diagonal_operand_, dot_operand_;
+  Dense dots_;  // one row for each batch
   Extent workspace_;
   core::Product product_;
   bool allows_atomics_ = false;

@@ -8,11 +8,23 @@ using namespace libspla::core;
 
 namespace {
 
+void require_sampled_options(const spla_plan_options &options) {
+  require(options.operation == SPLA_OPERATION_PLAIN,
+          "options.operation must be zero for SPLA_KIND_SAMPLED; for a transpose, swap left and "
+          "right and transpose their views");
+  require(options.values == SPLA_VALUES_FIXED,
+          "options.values must be zero for SPLA_KIND_SAMPLED, which reads no values");
+  if (options.format != SPLA_FORMAT_AUTO && options.format != SPLA_FORMAT_COO) {
+    fail(SPLA_ERROR_UNSUPPORTED, "options.format is ", options.format,
+         ", which SPLA_KIND_SAMPLED lacks; use SPLA_FORMAT_AUTO");
+  }
+}
+
 PlanOptions read_options(const spla_plan_options *given) {
   constexpr const char *name = "options";
   const auto options = read_optional_struct(given, name);
   require_flags(options.flags, 0, name);
-  require_enumerator(options.kind, SPLA_KIND_MULTIPLY, name, ".kind", "SPLA_KIND_*");
+  require_enumerator(options.kind, SPLA_KIND_SAMPLED, name, ".kind", "SPLA_KIND_*");
   require_enumerator(options.operation, SPLA_OPERATION_ADJOINT, name, ".operation",
                      "SPLA_OPERATION_*");
   require_enumerator(options.format, SPLA_FORMAT_VENDOR, name, ".format", "SPLA_FORMAT_*");
@@ -20,8 +32,14 @@ PlanOptions read_options(const spla_plan_options *given) {
   require_not_negative(options.dense_columns, name, ".dense_columns");
   require_not_negative(options.expected_calls, name, ".expected_calls");
   require_not_negative(options.max_bytes, name, ".max_bytes");
-  return {options.operation, options.format, options.values, options.expected_calls,
-          options.max_bytes};
+  if (options.kind == SPLA_KIND_SAMPLED) require_sampled_options(options);
+  PlanOptions result{options.operation,      options.format,    options.values,
+                     options.expected_calls, options.max_bytes, options.kind};
+  if (result.transposes_views()) {
+    const bool plain = options.operation == SPLA_OPERATION_PLAIN;
+    result.operation = plain ? SPLA_OPERATION_TRANSPOSE : SPLA_OPERATION_PLAIN;
+  }
+  return result;
 }
 
 }  // namespace
@@ -55,20 +73,23 @@ void spla_plan_destroy(spla_plan *plan) { delete plan; }
 spla_status spla_plan_get_info(const spla_plan *plan, spla_plan_info *info) {
   return guard(__func__, [&] {
     const PlanData &data = non_null(plan, "plan").data();
+    const bool transposed = data.options.transposes_views();
     fill_struct(info,
                 {.size = 0,
                  .flags = data.matrix ? uint32_t{SPLA_PLAN_USES_MATRIX} : 0,
                  .format = data.options.format,
                  .type = data.type,
-                 .operation = data.options.operation,
+                 .operation = data.options.asked_operation,
                  .values = data.options.values,
-                 .rows = data.rows,
-                 .columns = data.columns,
+                 .rows = transposed ? data.columns : data.rows,
+                 .columns = transposed ? data.rows : data.columns,
                  .bytes = plan->bytes(),
                  .map_bytes = data.map_storage.bytes(),
                  .workspace_bytes = data.workspace_bytes(),
                  .reason = data.reason.c_str(),
-                 .parts = std::ssize(data.parts)},
+                 .parts = std::ssize(data.parts),
+                 .kind = data.options.kind,
+                 .reserved = 0},
                 "info");
   });
 }

@@ -32,6 +32,10 @@ class KernelInContext final : public Kernel {
     const Current scope(device_);
     kernel_->run(product, stream);
   }
+  void run_block(const ColumnBlock &block, Stream stream) const override {
+    const Current scope(device_);
+    kernel_->run_block(block, stream);
+  }
 
  private:
   const Device &device_;
@@ -242,6 +246,16 @@ class CudaBackend final : public Backend {
     store_sums(product.workspace, matrix.type, matrix.result_rows(), product.without_dot(), stream);
     // Its partial sums are fewer than the rows, so they fit where the rows' sums were.
     if (product.dot != nullptr) gpu::dot(matrix.type, matrix.result_rows(), product, stream);
+  }
+
+  void load_sampled(int32_t type) override {
+    const CurrentBesideCaptures scope(device_);
+    load_sampled_kernel(type);
+  }
+
+  void multiply_sampled(const SampledProduct &product, Stream stream) override {
+    const Current scope(device_);
+    gpu::multiply_sampled(product, stream);
   }
 
  private:

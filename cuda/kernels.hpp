@@ -55,6 +55,10 @@ std::unique_ptr<Kernel> make_resident_kernel(const PacketedView &view, int32_t t
 std::unique_ptr<Kernel> make_wide_kernel(const PacketedView &view, int32_t type,
                                          const DeviceTraits &device);
 
+// sampled.cu
+void load_sampled_kernel(int32_t type);
+void multiply_sampled(const SampledProduct &product, Stream stream);
+
 // vendor.cpp
 void require_vendor();
 std::unique_ptr<Kernel> make_vendor_kernel(const CsrView &csr, int32_t type);

@@ -109,11 +109,15 @@ enum {
 enum { SPLA_OPERATION_PLAIN = 0, SPLA_OPERATION_TRANSPOSE = 1, SPLA_OPERATION_ADJOINT = 2 };
 
 /* spla_dense.flags */
-enum { SPLA_DENSE_CONTIGUOUS = 1 /* ignore the strides: the array is packed, row by row */ };
+enum { SPLA_DENSE_CONTIGUOUS = 1 /* ignore the strides: packed, by batch and then by row */ };
 
 /* A view of a dense vector (one column) or matrix. Element (i, j) is at
  * data[i * row_stride + j * column_stride]. Strides count elements and may be negative. A stride
- * of zero repeats an element, which only an input may do. `data` may be NULL if it is empty. */
+ * of zero repeats an element, which only an input may do. `data` may be NULL if it is empty.
+ *
+ * Batch b is the same view, b * batch_stride elements on. Only products take several batches. In an
+ * output with several rows, columns and batches, the largest stride must step over all that the
+ * other two span, as it does in any slice of a packed array with its axes in any order. */
 typedef struct spla_dense {
   uint32_t size;
   uint32_t flags;
@@ -124,6 +128,8 @@ typedef struct spla_dense {
   int64_t columns; /* 1 for a vector; zero means zero */
   int64_t row_stride;
   int64_t column_stride;
+  int64_t batches; /* default 1 */
+  int64_t batch_stride;
 } spla_dense;
 
 /* ---- Contexts -------------------------------------------------------------------------------- */
@@ -337,7 +343,15 @@ spla_status spla_dense_write(spla_context *context, const spla_dense *dense, con
 
 typedef struct spla_plan spla_plan;
 
-enum { SPLA_KIND_MULTIPLY = 0 /* sparse times dense */ };
+enum {
+  SPLA_KIND_MULTIPLY = 0, /* op(A) x, for spla_spmv and spla_multiply */
+  /* x op(A), for the same calls. x has a column for each row of op(A), and the result has a column
+   * for each column of op(A). spla_spmv takes both as vectors. The epilogues are unsupported. */
+  SPLA_KIND_DENSE_TIMES_SPARSE = 1,
+  /* Dense times dense at A's stored positions (SDDMM), for spla_multiply_sampled. It never reads
+   * A's values. `operation` and `values` must be zero, and the format AUTO or COO. */
+  SPLA_KIND_SAMPLED = 2
+};
 
 enum {
   SPLA_FORMAT_AUTO = 0,
@@ -391,19 +405,22 @@ typedef struct spla_plan_info {
   int32_t type;
   int32_t operation;
   int32_t values;
-  int64_t rows;            /* of op(A): the length of y */
-  int64_t columns;         /* of op(A): the length of x */
+  int64_t rows;            /* of op(A), for every kind: the length of y in op(A) x */
+  int64_t columns;         /* of op(A), for every kind: the length of x in op(A) x */
   int64_t bytes;           /* its own data and scratch, where the context computes */
   int64_t map_bytes;       /* beyond `bytes`: the map for updatable or external values */
   int64_t workspace_bytes; /* what a spla_product.workspace must hold */
   const char *reason;      /* what was chosen and why, for people; lives as long as the plan */
   int64_t parts;           /* see spla_plan_get_part */
+  int32_t kind;            /* SPLA_KIND_* */
+  int32_t reserved;        /* zero */
 } spla_plan_info;
 
 /* Describes the plan. Never blocks. */
 spla_status spla_plan_get_info(const spla_plan *plan, spla_plan_info *info);
 
-/* Consecutive rows of op(A) that a plan stores in one way. */
+/* Consecutive rows of op(A) that a plan stores in one way. For SPLA_KIND_DENSE_TIMES_SPARSE, which
+ * stores the transpose, they are columns of op(A). */
 typedef struct spla_plan_part {
   uint32_t size;
   uint32_t flags; /* none yet */
@@ -439,7 +456,13 @@ enum {
 /* Column by column, with .* for the product of elements:
  *
  *   out = alpha (row_scale .* (op(A) x) + diagonal .* diagonal_operand) + beta y
- *   dot[column] = the sum of conj(dot_operand) .* out, as stored
+ *   dot[batch * columns + column] = the sum of conj(dot_operand) .* out, as stored
+ *
+ * With SPLA_KIND_DENSE_TIMES_SPARSE it is out = alpha x op(A) + beta y, and the fields from
+ * row_scale on must be NULL.
+ *
+ * The product has as many batches as `out`. Every other view has that many, or one that all share.
+ * Batches share A's pattern; they have separate values if `values` has batches.
  *
  * Inputs may overlap each other. `out`, `dot` and the workspace overlap nothing, except that y,
  * diagonal_operand and dot_operand may each be the very same view as `out`. The first two then mean
@@ -461,7 +484,7 @@ typedef struct spla_product {
   const spla_dense *diagonal;         /* one column, as long as out's. NULL: no such term */
   const spla_dense *diagonal_operand; /* of out's shape. NULL: x, which needs a square op(A) */
   const spla_dense *dot_operand;      /* of out's shape. NULL: no dot product */
-  void *dot; /* with dot_operand: one of the sum type for each column, where the context computes */
+  void *dot; /* with dot_operand: packed numbers of the sum type, where the context computes */
 } spla_product;
 
 /* The general product. The caller keeps every array, and keeps it valid until the product has run.
@@ -478,6 +501,34 @@ spla_status spla_csr_workspace_bytes(spla_context *context, const spla_sparse *c
  * needs SPLA_PRODUCT_ALLOW_ATOMICS. The caller keeps every array. Asynchronous; never allocates. */
 spla_status spla_csr_multiply(spla_context *context, const spla_sparse *csr, int32_t operation,
                               const spla_product *product, void *stream);
+
+/* spla_sampled_product.flags */
+enum { SPLA_SAMPLED_CONJUGATE_LEFT = 1, SPLA_SAMPLED_CONJUGATE_RIGHT = 2 };
+
+/* For each entry k of A, in the order in which the matrix was given:
+ *
+ *   out[k] = alpha (the sum over j of left(row of k, j) right(j, column of k)) + beta y[k]
+ *
+ * Each duplicate gets the whole value, and a stored triangle gives only the positions that it
+ * stores. Batches, scalars and overlaps are as in spla_product: y may be the very same view as
+ * `out`, and nothing is summed over batches. It is fastest where j has a stride of 1 in both. */
+typedef struct spla_sampled_product {
+  uint32_t size;
+  uint32_t flags;
+  const spla_dense *left;  /* A's rows by any inner size, which may be zero */
+  const spla_dense *right; /* the inner size by A's columns */
+  const spla_dense *y;     /* of out's shape; may be NULL if `out` is given and `beta` is NULL */
+  const spla_dense *out;   /* one column of spla_matrix_info.entries elements. NULL: y */
+  const void *alpha;       /* NULL: 1 */
+  const void *beta;        /* NULL: 0 */
+  int32_t scalar_type;
+  int32_t scalar_memory;
+} spla_sampled_product;
+
+/* The product of a SPLA_KIND_SAMPLED plan. The caller keeps every array, and keeps it valid until
+ * the product has run. Asynchronous; never allocates. */
+spla_status spla_multiply_sampled(spla_plan *plan, const spla_sampled_product *product,
+                                  void *stream);
 
 /* SPLA_CDEF_END */
 

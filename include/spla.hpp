@@ -82,6 +82,12 @@ spla_dense dense_view(const Value *data, int64_t rows, int64_t columns = 1,
   return view;
 }
 
+// Packed batches of a view from dense_view, one after another.
+inline spla_dense batched(spla_dense view, int64_t batches) {
+  view.batches = batches;
+  return view;
+}
+
 // Describes zero-based CSR arrays for Matrix::from_csr.
 template <class Offset, class Index, class Value>
 spla_sparse csr_view(int64_t rows, int64_t columns, int64_t entries, const Offset *offsets,
@@ -294,6 +300,9 @@ class Plan {
   }
   void multiply(const spla_product &product, void *stream = nullptr) {
     check(spla_multiply(get(), &product, stream));
+  }
+  void multiply_sampled(const spla_sampled_product &product, void *stream = nullptr) {
+    check(spla_multiply_sampled(get(), &product, stream));
   }
 
  private:

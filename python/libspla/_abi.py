@@ -75,6 +75,8 @@ SPLA_MATRIX_PATTERN = 1
 SPLA_MATRIX_BORROWED = 2
 
 SPLA_KIND_MULTIPLY = 0
+SPLA_KIND_DENSE_TIMES_SPARSE = 1
+SPLA_KIND_SAMPLED = 2
 
 SPLA_FORMAT_AUTO = 0
 SPLA_FORMAT_CSR = 1
@@ -89,6 +91,9 @@ SPLA_VALUES_EXTERNAL = 2
 SPLA_PLAN_USES_MATRIX = 1
 
 SPLA_PRODUCT_ALLOW_ATOMICS = 1
+
+SPLA_SAMPLED_CONJUGATE_LEFT = 1
+SPLA_SAMPLED_CONJUGATE_RIGHT = 2
 
 
 class spla_build_info(Structure):
@@ -119,6 +124,8 @@ class spla_dense(Structure):
         ("columns", c_int64),
         ("row_stride", c_int64),
         ("column_stride", c_int64),
+        ("batches", c_int64),
+        ("batch_stride", c_int64),
     )
 
 
@@ -246,6 +253,8 @@ class spla_plan_info(Structure):
         ("workspace_bytes", c_int64),
         ("reason", c_char_p),
         ("parts", c_int64),
+        ("kind", c_int32),
+        ("reserved", c_int32),
     )
 
 
@@ -278,6 +287,21 @@ class spla_product(Structure):
         ("diagonal_operand", POINTER(spla_dense)),
         ("dot_operand", POINTER(spla_dense)),
         ("dot", c_void_p),
+    )
+
+
+class spla_sampled_product(Structure):
+    _fields_ = (
+        ("size", c_uint32),
+        ("flags", c_uint32),
+        ("left", POINTER(spla_dense)),
+        ("right", POINTER(spla_dense)),
+        ("y", POINTER(spla_dense)),
+        ("out", POINTER(spla_dense)),
+        ("alpha", c_void_p),
+        ("beta", c_void_p),
+        ("scalar_type", c_int32),
+        ("scalar_memory", c_int32),
     )
 
 
@@ -339,4 +363,5 @@ PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
         c_int32,
         [c_void_p, POINTER(spla_sparse), c_int32, POINTER(spla_product), c_void_p],
     ),
+    "spla_multiply_sampled": (c_int32, [c_void_p, POINTER(spla_sampled_product), c_void_p]),
 }

@@ -137,6 +137,27 @@ class CpuBackend final : public Backend {
     if (product.dot != nullptr) cpu::dot(matrix.type, matrix.result_rows(), product, pool_);
   }
 
+  void multiply_unplanned_block(const UnplannedCsr &matrix, const ColumnBlock &block,
+                                Stream stream) override {
+    if (matrix.scatters() && !can_scatter_into_out(block)) {
+      Backend::multiply_unplanned_block(matrix, block, stream);
+      return;
+    }
+    if (matrix.scatters()) {
+      scatter_block(matrix, block.without_dot(), pool_);
+    } else {
+      multiply_csr_block(matrix.csr, block.without_dot(), pool_);
+    }
+    if (block.first.dot == nullptr) return;
+    for (int64_t index = 0; index < block.columns; ++index) {
+      cpu::dot(matrix.type, matrix.result_rows(), block.column(index), pool_);
+    }
+  }
+
+  void multiply_sampled(const SampledProduct &product, Stream /*stream*/) override {
+    cpu::multiply_sampled(product, pool_);
+  }
+
  private:
   ThreadPool &pool_;
   Allocator allocator_;

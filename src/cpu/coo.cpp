@@ -32,6 +32,10 @@ class CooKernel final : public Kernel {
     });
   }
 
+  void run_block(const ColumnBlock &block, Stream /*stream*/) const override {
+    multiply_coo_block(coo_, block, pool_);
+  }
+
  private:
   CooView coo_;
   ThreadPool &pool_;

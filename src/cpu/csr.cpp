@@ -65,6 +65,9 @@ class CsrKernel final : public Kernel {
   void run(const Product &product, Stream /*stream*/) const override {
     multiply_rows<T>(csr_, product, pool_);
   }
+  void run_block(const ColumnBlock &block, Stream /*stream*/) const override {
+    multiply_csr_block(csr_, block, pool_);
+  }
 
  private:
   CsrView csr_;

@@ -21,6 +21,15 @@ void dot(int32_t type, int64_t rows, const Product &product, ThreadPool &pool);
 // One that scatters needs a sum for each row of the result as its workspace.
 void multiply_unplanned(const UnplannedCsr &matrix, const Product &product, ThreadPool &pool);
 
+// These three take no dot product, and need no workspace.
+void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, ThreadPool &pool);
+void multiply_coo_block(const CooView &coo, const ColumnBlock &block, ThreadPool &pool);
+void scatter_block(const UnplannedCsr &matrix, const ColumnBlock &block, ThreadPool &pool);
+// What scatter_block needs: `out` can hold sums, and its old values are not read.
+bool can_scatter_into_out(const ColumnBlock &block);
+
+void multiply_sampled(const SampledProduct &product, ThreadPool &pool);
+
 void run_step(const AnyStep &any, int64_t count, ThreadPool &pool);
 uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, int64_t count, int first_bit, int end_bit);
 

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "formats/views.hpp"
-#include "plan/product.hpp"
+#include "plan/column_block.hpp"
+#include "plan/sampled_product.hpp"
 #include "support/array.hpp"
 
 namespace libspla::core {
@@ -40,9 +41,14 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   virtual Scratch scratch() const { return {}; }
-  // Whether run also writes product.dot. If not, it is given a product that asks for none.
+  // Whether both runs also write the dot products. If not, they are asked for none.
   virtual bool computes_dot() const { return false; }
   virtual void run(const Product &product, Stream stream) const = 0;
+  // Two columns or more, with the same scratch. A kernel that can share its reads of A among
+  // columns overrides this.
+  virtual void run_block(const ColumnBlock &block, Stream stream) const {
+    for (int64_t index = 0; index < block.columns; ++index) run(block.column(index), stream);
+  }
 };
 
 // Its destructor waits for the work that was queued before the latest mark.
@@ -120,6 +126,18 @@ class Backend {
   virtual int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) = 0;
   virtual void multiply_unplanned(const UnplannedCsr &matrix, const Product &product,
                                   Stream stream) = 0;
+  // Like Kernel::run_block, but for one column too.
+  virtual void multiply_unplanned_block(const UnplannedCsr &matrix, const ColumnBlock &block,
+                                        Stream stream) {
+    for (int64_t index = 0; index < block.columns; ++index) {
+      multiply_unplanned(matrix, block.column(index), stream);
+    }
+  }
+
+  // Loads all that multiply_sampled needs for the type. Blocks.
+  virtual void load_sampled(int32_t /*type*/) {}
+  // For a product that has entries.
+  virtual void multiply_sampled(const SampledProduct &product, Stream stream) = 0;
 };
 
 }  // namespace libspla::core

@@ -15,7 +15,7 @@ Plan::Plan(std::shared_ptr<const PlanData> data, Stream stream)
       last_update_(data_->context->compute().make_fence()) {
   Backend &backend = data_->context->compute();
   backend.synchronize(stream);
-  backend.zero(scratch_, data_->kernel->scratch().zeroed_bytes, stream);
+  backend.zero(scratch_, data_->scratch().zeroed_bytes, stream);
   backend.synchronize(stream);
 }
 
@@ -57,14 +57,23 @@ void Plan::prepare(Product &product, Stream stream) {
   if (plan.options.values != SPLA_VALUES_EXTERNAL) {
     const bool reads_matrix = plan.own_values == nullptr && plan.matrix != nullptr;
     product.values = {reads_matrix ? plan.matrix->view().values : plan.own_values};
-  } else if (plan.map.sources.data != nullptr) {
-    ValueSource source = plan.rule;
-    source.values = product.values.values;
-    source.stride = product.values.stride;
-    void *staged = static_cast<char *>(product.workspace) + plan.staged_values_offset();
-    backend.gather_values(staged, plan.type, source, plan.map, plan.slots, stream);
-    product.values = {staged};
+  } else {
+    set_external_values(product, product.values, stream);
   }
+}
+
+void Plan::set_external_values(Product &product, ValueSource values, Stream stream) {
+  const PlanData &plan = *data_;
+  if (plan.map.sources.data == nullptr) {
+    product.values = values;
+    return;
+  }
+  ValueSource source = plan.rule;
+  source.values = values.values;
+  source.stride = values.stride;
+  void *staged = static_cast<char *>(product.workspace) + plan.staged_values_offset();
+  plan.context->compute().gather_values(staged, plan.type, source, plan.map, plan.slots, stream);
+  product.values = {staged};
 }
 
 void Plan::run(const Product &product, Stream stream) {
@@ -73,11 +82,33 @@ void Plan::run(const Product &product, Stream stream) {
     kernel.run(product, stream);
   } else {
     kernel.run(product.without_dot(), stream);
-    Product pass = product;
-    pass.workspace = static_cast<char *>(product.workspace) + kernel.scratch().free_offset();
-    data_->context->compute().dot(data_->type, data_->rows, pass, stream);
+    dot_in_second_pass(product, stream);
   }
   if (last_product_) last_product_->mark(stream);
+}
+
+void Plan::run(const ColumnBlock &block, Stream stream) {
+  if (block.columns == 1) return run(block.first, stream);
+  const Kernel &kernel = *data_->kernel;
+  if (block.first.dot == nullptr || kernel.computes_dot()) {
+    kernel.run_block(block, stream);
+  } else {
+    kernel.run_block(block.without_dot(), stream);
+    for (int64_t index = 0; index < block.columns; ++index) {
+      dot_in_second_pass(block.column(index), stream);
+    }
+  }
+  if (last_product_) last_product_->mark(stream);
+}
+
+void Plan::run(const SampledProduct &product, Stream stream) {
+  data_->context->compute().multiply_sampled(product, stream);
+  if (last_product_) last_product_->mark(stream);
+}
+
+void Plan::dot_in_second_pass(Product product, Stream stream) {
+  product.workspace = static_cast<char *>(product.workspace) + data_->scratch().free_offset();
+  data_->context->compute().dot(data_->type, data_->rows, product, stream);
 }
 
 }  // namespace libspla::core

@@ -23,10 +23,18 @@ class Plan {
   // entry product.values holds the external values, if the plan takes them.
   void prepare(Product &product, Stream stream);
 
-  // One column of a prepared product.
+  // Gives a prepared product other external values, once the work with the last ones is queued.
+  void set_external_values(Product &product, ValueSource values, Stream stream);
+
+  // One column of a prepared product, or several.
   void run(const Product &product, Stream stream);
+  void run(const ColumnBlock &block, Stream stream);
+
+  void run(const SampledProduct &product, Stream stream);
 
  private:
+  void dot_in_second_pass(Product product, Stream stream);
+
   std::shared_ptr<const PlanData> data_;
   Storage scratch_storage_;
   void *scratch_;

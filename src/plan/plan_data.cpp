@@ -2,15 +2,16 @@
 
 #include "plan/choose_format.hpp"
 #include "plan/own_copy.hpp"
+#include "plan/positions.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core {
 namespace {
 
-bool csr_fits_in_place(const Matrix &matrix, int32_t operation) {
+bool csr_fits_in_place(const Matrix &matrix, const PlanOptions &options) {
   const SparseView &view = matrix.view();
-  const bool plain = operation == SPLA_OPERATION_PLAIN;
-  const bool conjugates = operation == SPLA_OPERATION_ADJOINT && type_is_complex(view.type);
+  const bool plain = options.operation == SPLA_OPERATION_PLAIN;
+  const bool conjugates = options.conjugates() && type_is_complex(view.type);
   return view.layout == (plain ? SPLA_LAYOUT_CSR : SPLA_LAYOUT_CSC) && !conjugates &&
          view.symmetry == SPLA_SYMMETRY_GENERAL && view.offsets.data != nullptr &&
          view.on_device == matrix.context()->has_gpu();
@@ -41,7 +42,9 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
   options.format = choice.format;
   auto plan = std::make_shared<PlanData>(*matrix, options, stream);
   plan->reason = text(format_name(choice.format), ": ", choice.why);
-  if (choice.format == SPLA_FORMAT_CSR && csr_fits_in_place(*matrix, options.operation)) {
+  if (options.kind == SPLA_KIND_SAMPLED) {
+    plan_positions(*matrix, *plan);
+  } else if (choice.format == SPLA_FORMAT_CSR && csr_fits_in_place(*matrix, options)) {
     plan_in_place(matrix, *plan);
   } else {
     plan_own_copy(*matrix, *plan);
@@ -68,7 +71,7 @@ PlanData::PlanData(const Matrix &source, const PlanOptions &chosen, Stream strea
       storage(context->compute(), stream,
               chosen.max_bytes == 0 ? Storage::no_budget : chosen.max_bytes),
       map_storage(context->compute(), stream),
-      rule{nullptr, 1, source.view().symmetry, chosen.operation == SPLA_OPERATION_ADJOINT} {
+      rule{nullptr, 1, source.view().symmetry, chosen.conjugates()} {
   if (chosen.operation != SPLA_OPERATION_PLAIN) std::swap(rows, columns);
 }
 
@@ -76,7 +79,7 @@ int64_t PlanData::staged_values_offset() const { return round_up(kernel->scratch
 
 int64_t PlanData::workspace_bytes() const {
   const bool stages = options.values == SPLA_VALUES_EXTERNAL && map.sources.data != nullptr;
-  return stages ? staged_values_offset() + slots * type_bytes(type) : kernel->scratch().bytes;
+  return stages ? staged_values_offset() + slots * type_bytes(type) : scratch().bytes;
 }
 
 std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matrix> &matrix,
@@ -84,13 +87,16 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
   Context &context = *matrix->context();
   context.compute().synchronize(stream);
   context.pool();  // Products cannot start the workers themselves.
+  if (options.kind == SPLA_KIND_SAMPLED) {
+    return build(matrix, options, {SPLA_FORMAT_COO, "each entry's position, to sample at"}, stream);
+  }
   if (options.format == SPLA_FORMAT_VENDOR) context.compute().require_vendor();
   if (options.format != SPLA_FORMAT_AUTO) {
     return build(matrix, options, {options.format, "as asked"}, stream);
   }
   const FormatChoice choice =
       choose_format({.on_gpu = context.has_gpu(),
-                     .csr_in_place = csr_fits_in_place(*matrix, options.operation),
+                     .csr_in_place = csr_fits_in_place(*matrix, options),
                      .external_values = options.values == SPLA_VALUES_EXTERNAL,
                      .entries = matrix->view().entries,
                      .value_bytes = type_bytes(matrix->view().type),

@@ -10,11 +10,17 @@
 namespace libspla::core {
 
 struct PlanOptions {
-  int32_t operation = SPLA_OPERATION_PLAIN;
+  int32_t operation = SPLA_OPERATION_PLAIN;  // unless plain, the transpose of A is stored
   int32_t format = SPLA_FORMAT_AUTO;
   int32_t values = SPLA_VALUES_FIXED;
   int64_t expected_calls = 0;  // 0: many
   int64_t max_bytes = 0;       // 0: no cap
+  int32_t kind = SPLA_KIND_MULTIPLY;
+  int32_t asked_operation = operation;  // the caller's, which decides whether to conjugate
+
+  // x op(A) is the transpose of op(A)^T x^T, so op(A)^T is stored and the views are transposed.
+  bool transposes_views() const { return kind == SPLA_KIND_DENSE_TIMES_SPARSE; }
+  bool conjugates() const { return asked_operation == SPLA_OPERATION_ADJOINT; }
 };
 
 struct PlanData {
@@ -24,20 +30,22 @@ struct PlanData {
   std::shared_ptr<const Matrix> matrix;  // only while the kernel reads its arrays
   PlanOptions options;                   // the format is never auto
   int32_t type;
-  int64_t rows, columns;  // of op(A)
+  int64_t rows, columns;  // of what is stored
   int64_t given_entries;
   int64_t entries = 0;  // of op(A), with a stored triangle mirrored
   std::string reason;
   std::vector<PlanPart> parts;
 
   Storage storage, map_storage;
-  std::unique_ptr<Kernel> kernel;
+  std::unique_ptr<Kernel> kernel;  // null in a sampled plan, which has only `positions`
+  Positions positions;
 
   int64_t slots = 0;           // values that the kernel reads, padding included
   void *own_values = nullptr;  // null where it reads the matrix's or the caller's
   ValueMap map;
   ValueSource rule;  // how a source becomes a value; its array is unset
 
+  Scratch scratch() const { return kernel ? kernel->scratch() : Scratch{}; }
   // External values that must be put in the kernel's order wait behind the kernel's scratch.
   int64_t staged_values_offset() const;
   int64_t workspace_bytes() const;

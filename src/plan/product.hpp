@@ -100,6 +100,24 @@ class DotTerm {
   bool is_norm_;
 };
 
+template <class S>
+SPLA_HOST_DEVICE bool is_zero(S factor) {
+  if constexpr (is_complex<S>) {
+    return factor.re == 0 && factor.im == 0;
+  } else {
+    return factor == 0;
+  }
+}
+
+// A real factor scales each part alone, so that its zero imaginary part never meets an Inf.
+template <class S>
+SPLA_HOST_DEVICE S scaled(S factor, S value) {
+  if constexpr (is_complex<S>) {
+    if (factor.im == 0) return {factor.re * value.re, factor.re * value.im};
+  }
+  return factor * value;
+}
+
 // Every kernel ends each row with exactly one call of store.
 template <class T>
 class Output {
@@ -137,22 +155,6 @@ class Output {
   }
 
  private:
-  SPLA_HOST_DEVICE static bool is_zero(Sum<T> factor) {
-    if constexpr (is_complex<T>) {
-      return factor.re == 0 && factor.im == 0;
-    } else {
-      return factor == 0;
-    }
-  }
-
-  // A real factor scales each part alone, so that its zero imaginary part never meets an Inf.
-  SPLA_HOST_DEVICE static Sum<T> scaled(Sum<T> factor, Sum<T> value) {
-    if constexpr (is_complex<T>) {
-      if (factor.im == 0) return {factor.re * value.re, factor.re * value.im};
-    }
-    return factor * value;
-  }
-
   // The usual case's fields come first, so that a kernel finds them in one line of its parameters.
   Strided<T> out_;
   Sum<T> alpha_, beta_;

@@ -1,0 +1,32 @@
+// The inner loops of a product with several columns, for any format that keeps a row's entries
+// together. Each element is summed in the entries' order, as in a product with one column.
+#pragma once
+
+#include <span>
+
+#include "plan/column_block.hpp"
+
+namespace libspla::core::cpu {
+
+// A whole row: its entries are those from `begin` up to `end`.
+struct RowRun {
+  int64_t row, begin, end;
+};
+
+struct ColumnRange {
+  int64_t begin, end;
+};
+
+// The sums of one pass over a row, which stay in registers: half of SSE2's where x's columns are
+// contiguous. Otherwise each column is a stream of its own through the cache, so there are few.
+inline constexpr int contiguous_pass_bytes = 128;
+inline constexpr int strided_pass_columns = 4;
+
+// Few enough that their entries are still in the cache for the next pass.
+inline constexpr size_t most_runs = 32;
+
+// Sums and stores up to most_runs rows in these columns. The block has no dot product.
+void multiply_runs(const ColumnBlock &block, IndexArray indices, std::span<const RowRun> runs,
+                   ColumnRange columns);
+
+}  // namespace libspla::core::cpu
