@@ -206,6 +206,12 @@ class CudaBackend final : public Backend {
     return gpu::sort_keys(keys, spare, count, first_bit, end_bit, storage);
   }
 
+  Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Stream stream) override {
+    const CurrentBesideCaptures scope(device_);
+    Storage storage(*this, stream);
+    return gpu::sort_pairs(pairs, spare, count, bits, storage);
+  }
+
   void dot(int32_t type, int64_t rows, const Product &product, Stream stream) override {
     const Current scope(device_);
     gpu::dot(type, rows, product, stream);

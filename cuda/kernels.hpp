@@ -24,6 +24,7 @@ void store_sums(const void *sums, int32_t type, int64_t rows, const Product &pro
 void run_step(const AnyStep &any, int64_t count, Stream stream);
 uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, int64_t count, int first_bit, int end_bit,
                     Storage &storage);
+Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Storage &storage);
 
 // dot.cu
 inline constexpr int64_t dot_scratch_bytes = 4096;

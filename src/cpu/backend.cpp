@@ -100,6 +100,10 @@ class CpuBackend final : public Backend {
     return cpu::sort_keys(keys, spare, count, first_bit, end_bit);
   }
 
+  Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Stream /*stream*/) override {
+    return cpu::sort_pairs(pairs, spare, count, bits);
+  }
+
   void dot(int32_t type, int64_t rows, const Product &product, Stream /*stream*/) override {
     cpu::dot(type, rows, product, pool_);
   }

@@ -76,6 +76,24 @@ void run_all(const Step &step, int64_t count, ThreadPool &pool) {
   }
 }
 
+template <class Items, class Key, class Move>
+Items radix_sort(Items items, Items spare, int64_t count, int first_bit, int end_bit,
+                 const Key &key, const Move &move) {
+  constexpr int digit_bits = 11;
+  for (int shift = first_bit; shift < end_bit; shift += digit_bits) {
+    const uint64_t mask = (uint64_t{1} << std::min(digit_bits, end_bit - shift)) - 1;
+    std::array<int64_t, 1 << digit_bits> places{};
+    const auto place_for = [&](int64_t k) -> int64_t & {
+      return places[static_cast<uint64_t>(key(items, k)) >> shift & mask];
+    };
+    for (int64_t k = 0; k < count; ++k) ++place_for(k);
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), int64_t{0});
+    for (int64_t k = 0; k < count; ++k) move(items, k, spare, place_for(k)++);
+    std::swap(items, spare);
+  }
+  return items;
+}
+
 }  // namespace
 
 void run_step(const AnyStep &any, int64_t count, ThreadPool &pool) {
@@ -83,16 +101,19 @@ void run_step(const AnyStep &any, int64_t count, ThreadPool &pool) {
 }
 
 uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, int64_t count, int first_bit, int end_bit) {
-  constexpr int digit_bits = 11;
-  for (int shift = first_bit; shift < end_bit; shift += digit_bits) {
-    const uint64_t mask = (uint64_t{1} << std::min(digit_bits, end_bit - shift)) - 1;
-    std::array<int64_t, 1 << digit_bits> places{};
-    for (int64_t k = 0; k < count; ++k) ++places[keys[k] >> shift & mask];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), int64_t{0});
-    for (int64_t k = 0; k < count; ++k) spare[places[keys[k] >> shift & mask]++] = keys[k];
-    std::swap(keys, spare);
-  }
-  return keys;
+  return radix_sort(
+      keys, spare, count, first_bit, end_bit,
+      [](const uint64_t *from, int64_t k) { return from[k]; },
+      [](const uint64_t *from, int64_t k, uint64_t *to, int64_t place) { to[place] = from[k]; });
+}
+
+Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits) {
+  return radix_sort(
+      pairs, spare, count, 0, bits, [](const Pairs &from, int64_t k) { return from.keys[k]; },
+      [](const Pairs &from, int64_t k, const Pairs &to, int64_t place) {
+        to.keys[place] = from.keys[k];
+        to.numbers.store(place, from.numbers.view().raw(k));
+      });
 }
 
 }  // namespace libspla::core::cpu

@@ -1,62 +1,155 @@
 #include "formats/ordered_copy.hpp"
 
-#include "support/error.hpp"
+#include "support/types.hpp"
 
 namespace libspla::core {
+namespace {
 
-// A stable sort by row is enough for a transpose, and for most COO arrays and stored triangles.
-OrderedCopy::OrderedCopy(const Runner &runner, const SparseView &given, bool transpose)
-    : runner_(runner) {
-  if (given.entries > 0 && given.symmetry == SPLA_SYMMETRY_GENERAL &&
-      given.layout == (transpose ? SPLA_LAYOUT_CSC : SPLA_LAYOUT_CSR)) {
-    rows_ = {lines_as_rows(given), {}};
+Side other(Side side) { return side == Side::row ? Side::column : Side::row; }
+
+Pairs from(int64_t first, Pairs pairs) {
+  const int64_t skipped = first * pairs.numbers.view().element_bytes();
+  return {pairs.keys + first,
+          {static_cast<char *>(pairs.numbers.data) + skipped, pairs.numbers.wide}};
+}
+
+}  // namespace
+
+OrderedCopy::OrderedCopy(const Runner &runner, Backend &host, const SparseView &given,
+                         bool transpose, Storage *csr_storage)
+    : runner_(runner), given_(given), indices_(runner, host, given, transpose) {
+  rows_.rows = transpose ? given.columns : given.rows;
+  rows_.columns = transpose ? given.rows : given.columns;
+  rows_.entries = given.entries;
+  if (given.entries == 0) {
+    find_offsets({});
+  } else if (is_mirrored()) {
+    list_mirrored();
+    // A triangle that is sorted, by rows or by columns, needs no more than the sort by row.
+    sort(false, csr_storage);
+  } else if (!use_in_place()) {
+    sort(!indices_.ascends(Side::column), csr_storage);
+  }
+}
+
+bool OrderedCopy::use_in_place() {
+  if (indices_.has_offsets(Side::column) || !indices_.ascends(Side::row)) return false;
+  if (indices_.has_offsets(Side::row)) {
+    rows_.offsets = indices_.array(Side::row);
   } else {
-    sort(given, transpose, false);
+    find_offsets({indices_.array(Side::row), rows_.entries, rows_.entries});
+    indices_.release(Side::row);
   }
-  if (!is_ordered()) sort(given, transpose, true);
+  rows_.indices = indices_.array(Side::column);
+  return is_ordered(runner_, rows_);
 }
 
-bool OrderedCopy::is_ordered() const {
-  const auto disorder = runner_.zeros<int64_t>(1);
-  runner_.run(divide_up(std::max(rows_.rows, rows_.entries), CountDisorder::tile),
-              CountDisorder{rows_, disorder.data()});
-  return runner_.download(disorder)[0] == 0;
+void OrderedCopy::sort(bool columns_first, Storage *csr_storage) {
+  const int64_t count = rows_.entries;
+  if (!sources_are_listed_) sources_ = make_sources(count);
+  if (csr_storage == nullptr) own_keys_ = {runner_, count};
+  keys_ = csr_storage == nullptr ? own_keys_.data() : csr_storage->allocate_array<int32_t>(count);
+
+  const int64_t csr_bytes = count * (4 + type_bytes(given_.type)) + rows_.rows * 4;
+  const int64_t room = (csr_storage == nullptr ? 2 : 3) * csr_bytes;
+  const int64_t pair_bytes = count * (4 + sources_.target().view().element_bytes());
+  const int64_t offset_bytes = rows_.rows * 4;
+  const bool uploads = !given_.on_device;
+  keeps_indices_ = !uploads || pair_bytes * 3 / 2 + offset_bytes + indices_.bytes() <= room;
+  const int64_t kept_bytes = uploads && keeps_indices_ ? indices_.bytes() : 0;
+  sorts_halves_ = 2 * pair_bytes + offset_bytes + kept_bytes > room;
+
+  const auto sort_rows = [&](bool by_columns_too) {
+    if (by_columns_too) sort_by(Side::column);
+    sort_by(Side::row);
+    write_keys(Side::column);
+    rows_.indices = {keys_};
+    rows_.sources = sources_.target().view();
+  };
+  sort_rows(columns_first);
+  if (is_mirrored() && !is_ordered(runner_, rows_)) sort_rows(true);
+  for (const Side side : {Side::row, Side::column}) indices_.release(side);
 }
 
-void OrderedCopy::sort(const SparseView &given, bool transpose, bool columns_first) {
+void OrderedCopy::list_mirrored() {
+  const int64_t tiles = divide_up(given_.entries, ListMirrored::tile);
+  const Temporary<int64_t> starts(runner_, tiles + 1);
+  ListMirrored list{indices_.entries(Side::row),
+                    indices_.entries(Side::column),
+                    given_.entries,
+                    starts.data(),
+                    {}};
+  runner_.run(tiles, list);
+  rows_.entries = runner_.scan(starts);
+  sources_ = make_sources(rows_.entries);
+  list.sources = sources_.target();
+  runner_.run(tiles, list);
+  sources_are_listed_ = true;
+}
+
+void OrderedCopy::write_keys(Side side) {
+  for (const bool mirrored : {false, true}) {
+    if (mirrored && !is_mirrored()) break;
+    const Side wanted = mirrored ? other(side) : side;
+    if (!keeps_indices_) indices_.release(other(wanted));
+    runner_.run(Batch::count_for(rows_.entries),
+                KeySources{indices_.entries(wanted), sources_.target(), mirrored,
+                           !sources_are_listed_, rows_.entries, keys_});
+    sources_are_listed_ = true;
+    if (!keeps_indices_) indices_.release(wanted);
+  }
+}
+
+void OrderedCopy::sort_by(Side side) {
   offsets_ = {};
-  sources_ = {};
-  columns_ = {};
-  const int64_t rows = transpose ? given.columns : given.rows;
-  const int64_t columns = transpose ? given.rows : given.columns;
-  const int mirror_bits = given.symmetry == SPLA_SYMMETRY_GENERAL ? 0 : 1;
-  const int64_t count = given.entries << mirror_bits;
-  const Images images{given, transpose, mirror_bits, bits_for(count)};
-  if (images.number_bits + bits_for(std::max(rows, columns)) > 64) {
-    fail(SPLA_ERROR_UNSUPPORTED, "the matrix is too large to sort; give it as sorted CSR arrays");
+  write_keys(side);
+  const int bits = std::max(1, bits_for((side == Side::row ? rows_.rows : rows_.columns) - 1));
+  if (sorts_halves_ && rows_.entries > 1) {
+    sort_halves(side, bits);
+  } else {
+    sort_whole(side, bits);
   }
+}
 
-  Temporary<uint64_t> keys(runner_, count);
+void OrderedCopy::sort_whole(Side side, int bits) {
+  const int64_t count = rows_.entries;
+  const Temporary<int32_t> spare_keys(runner_, count);
+  TemporaryIndices spare_sources = make_sources(count);
+  const Pairs sorted = runner_.backend().sort_pairs({keys_, sources_.target()},
+                                                    {spare_keys.data(), spare_sources.target()},
+                                                    count, bits, runner_.stream());
+  if (sorted.keys != keys_) std::swap(sources_, spare_sources);
+  if (side == Side::row) find_offsets({{sorted.keys}, count, count});
+}
+
+void OrderedCopy::sort_halves(Side side, int bits) {
+  const int64_t count = rows_.entries;
+  const SortedRuns runs{{keys_}, divide_up(count, 2), count};
   {
-    Temporary<uint64_t> spare(runner_, count);
-    const auto sort_by = [&](bool by_column, bool keeps_order) {
-      runner_.run(count, KeyImages{images, keys.data(), by_column, keeps_order});
-      runner_.sort(keys, spare, count, images.number_bits,
-                   images.number_bits + bits_for(by_column ? columns : rows));
-    };
-    if (columns_first) sort_by(true, false);
-    sort_by(false, columns_first);
+    Backend &backend = runner_.backend();
+    const Temporary<int32_t> spare_keys(runner_, runs.middle);
+    const TemporaryIndices spare_sources = make_sources(runs.middle);
+    const Pairs spare{spare_keys.data(), spare_sources.target()};
+    for (const int64_t first : {int64_t{0}, runs.middle}) {
+      const Pairs half = from(first, {keys_, sources_.target()});
+      const int64_t length = std::min(runs.middle, count - first);
+      if (backend.sort_pairs(half, spare, length, bits, runner_.stream()).keys == half.keys)
+        continue;
+      runner_.copy(half.keys, spare.keys, length);
+      backend.copy_indices(half.numbers.data, half.numbers.wide, spare.numbers.view(), length,
+                           runner_.stream());
+    }
   }
-  offsets_ = {runner_, rows + 1, count};
-  const IndexTarget offsets = offsets_.target();
-  runner_.run(rows + 1, FindRowStarts{keys.data(), count, images.number_bits, offsets});
-  const int64_t entries = offsets.wide
-                              ? runner_.download(static_cast<int64_t *>(offsets.data) + rows, 1)[0]
-                              : runner_.download(static_cast<int32_t *>(offsets.data) + rows, 1)[0];
-  columns_ = {runner_, entries};
-  sources_ = {runner_, entries, given.entries};
-  runner_.run(entries, ReadImages{images, keys.data(), columns_.data(), sources_.target()});
-  rows_ = {{rows, columns, entries, offsets.view(), {columns_.data()}}, sources_.target().view()};
+  TemporaryIndices merged = make_sources(count);
+  runner_.run(count, MergeRuns{runs, sources_.target().view(), merged.target()});
+  sources_ = std::move(merged);
+  if (side == Side::row) find_offsets(runs);
+}
+
+void OrderedCopy::find_offsets(const SortedRuns &row_numbers) {
+  offsets_ = {runner_, rows_.rows + 1, rows_.entries};
+  runner_.run(rows_.rows + 1, FindRowStarts{row_numbers, offsets_.target()});
+  rows_.offsets = offsets_.target().view();
 }
 
 }  // namespace libspla::core

@@ -11,6 +11,30 @@ SPLA_HOST_DEVICE int64_t line_of(const IndexArray &offsets, int64_t begin, int64
   return first_where(begin, end, [&](int64_t line) { return offsets[line + 1] > k; });
 }
 
+// Each entry's row, or each entry's column: from an array of them, or else from offsets.
+struct EntryIndices {
+  static constexpr int spacing_bits = 5;
+
+  IndexArray indices, offsets;
+  const int32_t *marks = nullptr;  // with offsets: the line of every 32nd entry, and of the last
+
+  SPLA_HOST_DEVICE int32_t operator[](int64_t k) const {
+    if (marks == nullptr) return static_cast<int32_t>(indices[k]);
+    const int32_t *around = marks + (k >> spacing_bits);
+    return static_cast<int32_t>(line_of(offsets, around[0], around[1], k));
+  }
+};
+
+struct MarkLines {
+  CsrView matrix;
+  int32_t *marks;
+
+  SPLA_HOST_DEVICE void operator()(int64_t mark) const {
+    const int64_t k = std::min(mark << EntryIndices::spacing_bits, matrix.entries - 1);
+    marks[mark] = static_cast<int32_t>(line_of(matrix.offsets, 0, matrix.rows, k));
+  }
+};
+
 struct WriteSources {
   OrderedRows matrix;
   IndexTarget map;
@@ -42,12 +66,10 @@ struct KeyMapTiles {
 };
 
 struct ExpandRows {
-  OrderedRows matrix;
+  EntryIndices from;
   int32_t *rows;
 
-  SPLA_HOST_DEVICE void operator()(int64_t k) const {
-    rows[k] = static_cast<int32_t>(line_of(matrix.offsets, 0, matrix.rows, k));
-  }
+  SPLA_HOST_DEVICE void operator()(int64_t k) const { rows[k] = from[k]; }
 };
 
 struct FlagEmptyRows {

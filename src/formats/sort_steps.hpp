@@ -11,7 +11,7 @@ struct CountDisorder {
   static constexpr int64_t tile = 4096;
   struct Shared {};
 
-  OrderedRows matrix;
+  CsrView matrix;
   int64_t *disorder;
 
   template <class Team>
@@ -30,72 +30,95 @@ struct CountDisorder {
   }
 };
 
-// What the caller's entries put into op(A): one image each, or two where a triangle is mirrored.
-// A key is an image's number, below a row or a column to sort it by.
-struct Images {
-  SparseView given;
-  bool transpose;
-  int mirror_bits;
-  int number_bits;
+// Lists each entry of a stored triangle and then, off the diagonal, its mirror image. A first run,
+// with no array for the sources, leaves each tile's count in `starts`.
+struct ListMirrored {
+  static constexpr int team_size = 256;
+  static constexpr int64_t tile = 2048;
+  struct Shared {};
 
-  SPLA_HOST_DEVICE int64_t number_in(uint64_t key) const {
-    return static_cast<int64_t>(key & ((uint64_t{1} << number_bits) - 1));
-  }
-  SPLA_HOST_DEVICE bool is_mirrored(int64_t image) const { return (image & mirror_bits) != 0; }
-  SPLA_HOST_DEVICE int64_t column(int64_t image) const {
-    return given_index(image >> mirror_bits, transpose == is_mirrored(image));
-  }
-  // The diagonal has no second image, so that one goes past the last row.
-  SPLA_HOST_DEVICE int64_t row(int64_t image) const {
-    const int64_t own = given_index(image >> mirror_bits, transpose != is_mirrored(image));
-    return is_mirrored(image) && own == column(image) ? given.rows : own;
-  }
+  EntryIndices rows, columns;
+  int64_t entries;
+  int64_t *starts;
+  IndexTarget sources;
 
- private:
-  SPLA_HOST_DEVICE int64_t given_index(int64_t k, bool wants_column) const {
-    const IndexArray indices = wants_column ? given.column_indices : given.row_indices;
-    if (indices.data != nullptr) return indices[k];
-    return line_of(given.offsets, 0, wants_column ? given.columns : given.rows, k);
+  template <class Team>
+  SPLA_TEAM void operator()(Team &team, Shared & /*shared*/, int64_t index) const {
+    const int64_t first = index * tile;
+    bool is_mirrored = false;
+    const int64_t images = team.scan(
+        tile_length(index, tile, entries),
+        [&](int64_t i) {
+          is_mirrored = rows[first + i] != columns[first + i];
+          return is_mirrored ? 2 : 1;
+        },
+        [&](int64_t i, int64_t before) {
+          if (sources.data == nullptr) return;
+          sources.store(starts[index] + before, first + i + 1);
+          if (is_mirrored) sources.store(starts[index] + before + 1, -(first + i + 1));
+        });
+    if (sources.data == nullptr) team.once([&] { starts[index] = images; });
   }
 };
 
-struct KeyImages {
-  Images images;
-  uint64_t *keys;
-  bool by_column;
-  bool keeps_order;  // of the keys that are there
+// A key is the index of its source's entry, for the mirror images or else for the others.
+struct KeySources {
+  EntryIndices indices;
+  IndexTarget sources;
+  bool mirrored;
+  bool lists_sources;  // first, as the caller's entries in their order
+  int64_t count;
+  int32_t *keys;
+
+  SPLA_HOST_DEVICE void operator()(int64_t batch) const {
+    int64_t entries[Batch::size] = {};
+    int32_t found[Batch::size] = {};
+    Batch::for_each(batch, count, [&](int item, int64_t k) {
+      const int64_t source = lists_sources ? k + 1 : sources.view().raw(k);
+      entries[item] = (mirrored ? -source : source) - 1;
+    });
+    Batch::for_each(batch, count, [&](int item, int64_t /*k*/) {
+      found[item] = indices[std::max<int64_t>(entries[item], 0)];
+    });
+    Batch::for_each(batch, count, [&](int item, int64_t k) {
+      if (lists_sources) sources.store(k, k + 1);
+      if (entries[item] >= 0) keys[k] = found[item];
+    });
+  }
+};
+
+// Keys in two sorted runs, the first of which ends at `middle`. Either may be empty.
+struct SortedRuns {
+  IndexArray keys;
+  int64_t middle, count;
+
+  SPLA_HOST_DEVICE int64_t below_in_first(int64_t key) const {
+    return first_where(0, middle, [&](int64_t k) { return keys[k] >= key; });
+  }
+  SPLA_HOST_DEVICE int64_t below_in_second(int64_t key) const {
+    return first_where(middle, count, [&](int64_t k) { return keys[k] >= key; }) - middle;
+  }
+};
+
+struct MergeRuns {
+  SortedRuns runs;
+  IndexArray sources;
+  IndexTarget merged;
 
   SPLA_HOST_DEVICE void operator()(int64_t k) const {
-    const int64_t image = keeps_order ? images.number_in(keys[k]) : k;
-    const auto index = static_cast<uint64_t>(by_column ? images.column(image) : images.row(image));
-    keys[k] = index << images.number_bits | static_cast<uint64_t>(image);
+    const int64_t key = runs.keys[k];
+    merged.store(k < runs.middle ? k + runs.below_in_second(key)
+                                 : k - runs.middle + runs.below_in_first(key + 1),
+                 sources.raw(k));
   }
 };
 
 struct FindRowStarts {
-  const uint64_t *keys;
-  int64_t count;
-  int number_bits;
+  SortedRuns rows;
   IndexTarget offsets;
 
   SPLA_HOST_DEVICE void operator()(int64_t row) const {
-    offsets.store(row, first_where(0, count, [&](int64_t k) {
-                    return static_cast<int64_t>(keys[k] >> number_bits) >= row;
-                  }));
-  }
-};
-
-struct ReadImages {
-  Images images;
-  const uint64_t *keys;
-  int32_t *columns;
-  IndexTarget sources;
-
-  SPLA_HOST_DEVICE void operator()(int64_t k) const {
-    const int64_t image = images.number_in(keys[k]);
-    const int64_t source = (image >> images.mirror_bits) + 1;
-    columns[k] = static_cast<int32_t>(images.column(image));
-    sources.store(k, images.is_mirrored(image) ? -source : source);
+    offsets.store(row, rows.below_in_first(row) + rows.below_in_second(row));
   }
 };
 

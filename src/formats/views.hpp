@@ -43,7 +43,7 @@ struct IndexTarget {
   SPLA_HOST_DEVICE void store(int64_t position, int64_t index) const {
     store_index(data, wide, position, index);
   }
-  IndexArray view() const { return {data, wide}; }
+  SPLA_HOST_DEVICE IndexArray view() const { return {data, wide}; }
 };
 
 // A matrix as the caller gave it. The array that the layout does not use is null.

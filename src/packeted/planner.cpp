@@ -82,7 +82,7 @@ Packets plan_packets(const Runner &runner, const OrderedRows &matrix, const Tuni
   const ResidentCut resident = ResidentCut::for_blocks(stripped);
   Tuning for_slices = tuning;
   for_slices.slices = tuning.rule_for(stripped.entries_with(Encoding::slices));
-  const SliceBuilder slices(runner, matrix, for_slices, rows_in_slices(packets.parts));
+  SliceBuilder slices(runner, matrix, for_slices, rows_in_slices(packets.parts));
 
   const int64_t steps = wide.steps() + slices.steps() + resident.steps();
   require_32_bits(std::max({steps, slices.code_sectors(), resident.sectors()}));
@@ -92,8 +92,8 @@ Packets plan_packets(const Runner &runner, const OrderedRows &matrix, const Tuni
   packets.map = map.view();
   packets.view.columns = matrix.columns;
   packets.view.start_early = tuning.start_early;
-  resident.fill(packets.view, storage, wide.steps() + slices.steps(), map);
   slices.fill(packets.view, storage, wide.steps(), map);
+  resident.fill(packets.view, storage, wide.steps() + slices.steps(), map);
   wide.fill(packets.view, storage, map);
   packets.description = describe(packets, slices, resident.steps(), matrix.entries);
   return packets;

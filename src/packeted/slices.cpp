@@ -62,8 +62,7 @@ void SliceBuilder::measure() {
   steps_by_code_ = runner_.download(by_code);
 }
 
-void SliceBuilder::fill(PacketedView &view, Storage &storage, int64_t first_step,
-                        IndexTarget map) const {
+void SliceBuilder::fill(PacketedView &view, Storage &storage, int64_t first_step, IndexTarget map) {
   auto *slices = storage.allocate_array<Slice>(all_.slices);
   auto *codes = storage.allocate_array<unsigned char>(code_sectors_ * sector_bytes);
   view.slices = slices;
@@ -77,6 +76,7 @@ void SliceBuilder::fill(PacketedView &view, Storage &storage, int64_t first_step
   runner_.clear(codes, code_sectors_ * sector_bytes);
   runner_.run(all_.slices, FillSlices{drafted(), tuning_, first_step, steps_before_.data(),
                                       sectors_before_.data(), slices, codes, map});
+  row_order_ = {};
 }
 
 // A warp with a short slice has too few bytes in flight to keep memory busy, so those are fetched

@@ -16,8 +16,9 @@ class SliceBuilder {
   int64_t steps_with(ColumnCode code) const { return steps_by_code_[static_cast<int>(code)]; }
   int64_t code_sectors() const { return code_sectors_; }
 
-  // Sets the view's fields for slices, and their part of the map, unless that is null.
-  void fill(PacketedView &view, Storage &storage, int64_t first_step, IndexTarget map) const;
+  // Sets the view's fields for slices, and their part of the map, unless that is null. Only the
+  // counts hold afterwards.
+  void fill(PacketedView &view, Storage &storage, int64_t first_step, IndexTarget map);
 
  private:
   void draft(std::vector<Band> bands);

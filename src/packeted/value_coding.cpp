@@ -17,24 +17,25 @@ Number number_in(const ValueBits &bits, int32_t type) {
 
 }  // namespace
 
-void ValueCoding::compress(const Runner &runner, const OrderedRows &matrix) {
-  const bool has_doubles = visit_type(values_.type, []<class T>(T) { return can_narrow<T>; });
+void ValueCoding::compress(const Runner &runner, const UntypedValues &values,
+                           const OrderedRows &matrix) {
+  const bool has_doubles = visit_type(values.type, []<class T>(T) { return can_narrow<T>; });
   const ValueSurvey blank{.distinct = {}, .too_many = 0, .too_precise = has_doubles ? 0 : 1};
   const auto shared = runner.upload(&blank, 1);
   runner.run(divide_up(matrix.entries, SurveyValues::tile),
-             SurveyValues{matrix, values_, shared.data()});
+             SurveyValues{matrix, values, shared.data()});
   const ValueSurvey survey = runner.download(shared)[0];
   if (survey.too_precise == 0) code_ = ValueCode::narrow;
   if (survey.too_many != 0) return;
 
   const Temporary<ValueBits> listed(runner, ValueSet::places);
-  runner.run(ValueSet::places, ListValues{values_, shared.data(), listed.data()});
+  runner.run(ValueSet::places, ListValues{values, shared.data(), listed.data()});
   const std::vector<ValueBits> places = runner.download(listed);
   std::vector<ValueBits> distinct;
   for (int place = 0; place < ValueSet::places; ++place) {
     if (survey.distinct.sources[place] == 0) continue;
     // Padding multiplies one of the values by zero.
-    const Number number = number_in(places[place], values_.type);
+    const Number number = number_in(places[place], values.type);
     if (!std::isfinite(number.re) || !std::isfinite(number.im)) return;
     distinct.push_back(places[place]);
   }
@@ -53,25 +54,25 @@ std::string ValueCoding::describe() const {
   }
 }
 
-void ValueCoding::fill(PacketedView &view, Storage &storage) const {
+void ValueCoding::fill(PacketedView &view, int32_t type, Storage &storage) const {
   view.value_code = code_;
-  if (code_ == ValueCode::single) view.single_value = number_in(distinct_[0], values_.type);
+  if (code_ == ValueCode::single) view.single_value = number_in(distinct_[0], type);
   if (code_ != ValueCode::dictionary) return;
-  std::vector<char> dictionary(distinct_.size() * type_bytes(values_.type));
+  std::vector<char> dictionary(distinct_.size() * type_bytes(type));
   for (int64_t index = 0; index < std::ssize(distinct_); ++index)
-    write_number(values_.type, dictionary.data(), index, number_in(distinct_[index], values_.type));
+    write_number(type, dictionary.data(), index, number_in(distinct_[index], type));
   view.dictionary = storage.copy_of(dictionary);
 }
 
-void *ValueCoding::store(const Runner &runner, IndexArray map, int64_t slots,
-                         Storage &storage) const {
-  void *stored = storage.allocate(slots * stored_bytes(code_, type_bytes(values_.type)));
+void *ValueCoding::store(const Runner &runner, const UntypedValues &values, IndexArray map,
+                         int64_t slots, Storage &storage) const {
+  void *stored = storage.allocate(slots * stored_bytes(code_, type_bytes(values.type)));
   if (code_ == ValueCode::plain) {
-    runner.backend().gather_values(stored, values_.type, values_.source, {map}, slots,
+    runner.backend().gather_values(stored, values.type, values.source, {map}, slots,
                                    runner.stream());
-  } else if (code_ != ValueCode::single) {
+  } else {
     const auto sorted = runner.upload(distinct_);
-    runner.run(slots, EncodeValues{values_, map, code_, sorted.data(), sorted.size(), stored});
+    runner.run(slots, EncodeValues{values, map, code_, sorted.data(), sorted.size(), stored});
   }
   runner.backend().synchronize(runner.stream());
   return stored;

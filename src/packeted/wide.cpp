@@ -101,19 +101,18 @@ std::vector<int64_t> WideBuilder::deal() {
   runner.run(all.count, MarkAccumulators{all, cut_.rule, marks_.data()});
 
   const Temporary<uint32_t> order(runner, totals.entries_before);
-  const Temporary<uint16_t> accumulators(runner, totals.entries_before);
-  sort_entries(order.data(), accumulators.data());
+  sort_entries(order.data());
   slots_ = {runner, totals.entries_before};
+  runner.run(slots_.size(), ListAccumulators{all, marks_.data(), slots_.data()});
   const auto claims = runner.zeros<uint32_t>(totals.accumulators_before);
   const Temporary<int64_t> phases(runner, all.count);
-  runner.run(all.count,
-             DealPhases{all, phase_slots(stripped_.tuning.value_bytes), phase_limit_, order.data(),
-                        accumulators.data(), claims.data(), slots_.data(), phases.data()});
+  runner.run(all.count, DealPhases{all, phase_slots(stripped_.tuning.value_bytes), phase_limit_,
+                                   order.data(), claims.data(), slots_.data(), phases.data()});
   return runner.download(phases);
 }
 
 // In batches, since a sort takes four times the memory of its result.
-void WideBuilder::sort_entries(uint32_t *order, uint16_t *accumulators) const {
+void WideBuilder::sort_entries(uint32_t *order) const {
   constexpr int64_t most_packets = 1 << (64 - 31 - WideDraft::entry_bits);
   const Runner &runner = stripped_.runner;
   int64_t batch_entries = drafts_.back().entries_before / 4;
@@ -129,8 +128,7 @@ void WideBuilder::sort_entries(uint32_t *order, uint16_t *accumulators) const {
       column_bits = std::max(column_bits, bits_for(cut_.packets[end].whole.column_span()));
     }
     const int64_t count = drafts_[end].entries_before - start;
-    runner.run(count, KeyWideEntries{drafts_from(first, end), column_bits, marks_.data(),
-                                     keys.data(), accumulators});
+    runner.run(count, KeyWideEntries{drafts_from(first, end), column_bits, keys.data()});
     runner.sort(keys, spare, count, WideDraft::entry_bits,
                 WideDraft::entry_bits + column_bits + bits_for(end - first - 1));
     runner.run(count, KeepLowBits{keys.data(), (1U << WideDraft::entry_bits) - 1, order + start});

@@ -23,7 +23,7 @@ class WideBuilder {
   std::vector<int64_t> deal();
   bool is_compact(int64_t entries, int64_t rows, int64_t phases) const;
   std::vector<bool> packets_kept(const std::vector<int64_t> &phases) const;
-  void sort_entries(uint32_t *order, uint16_t *accumulators) const;
+  void sort_entries(uint32_t *order) const;
   WideDrafts drafts_from(int64_t first, int64_t end) const {
     return {stripped_.matrix, uploaded_.data() + first, end - first};
   }

@@ -72,6 +72,12 @@ struct UnplannedCsr {
   int64_t result_rows() const { return transpose ? csr.columns : csr.rows; }
 };
 
+// Keys that are not negative, each of which takes a number along.
+struct Pairs {
+  int32_t *keys;
+  IndexTarget numbers;
+};
+
 // Calls are queued on their stream unless they say otherwise, and may come from any thread.
 class Backend {
  public:
@@ -113,6 +119,8 @@ class Backend {
   // holds the result. Blocks.
   virtual uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, int64_t count, int first_bit,
                               int end_bit, Stream stream) = 0;
+  // The same by the keys' low `bits`, of which there is at least one.
+  virtual Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Stream stream) = 0;
 
   // Each may keep arrays of its own in `storage`, and blocks.
   virtual std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type,

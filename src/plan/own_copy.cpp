@@ -16,28 +16,48 @@ class CopyPlanner {
         backend_(plan.context->compute()),
         given_(matrix.view()),
         passing_(backend_, plan.storage.stream()),
-        runner_(backend_, plan.storage.stream()),
-        coding_(values_to_hand()) {}
+        runner_(backend_, plan.storage.stream()) {}
 
+  // The CPU sorts by counting, which suits a few threads better than the steps' sort does.
   void plan() {
-    plan_structure();
-    if (plan_.options.values != SPLA_VALUES_EXTERNAL)
-      plan_.own_values = coding_.store(runner_, map_, plan_.slots, plan_.storage);
+    Context &context = *plan_.context;
+    const bool transpose = plan_.options.operation != SPLA_OPERATION_PLAIN;
+    if (!context.has_gpu()) {
+      make_kernel(sort_rows(given_, transpose, context.pool()).view(), false);
+    } else {
+      const OrderedCopy copy(runner_, context.host(), given_, transpose,
+                             is_packeted() ? nullptr : &plan_.storage);
+      make_kernel(copy.rows(), copy.was_sorted());
+    }
+    if (!has_values_) store_values(map_);
     if (!has_fixed_values()) plan_.map = {map_, order_tiles()};
     backend_.synchronize(runner_.stream());
   }
 
  private:
+  bool is_packeted() const { return plan_.options.format == SPLA_FORMAT_PACKETED; }
   bool has_fixed_values() const { return plan_.options.values == SPLA_VALUES_FIXED; }
-  bool must_upload() const { return plan_.context->has_gpu() && !given_.on_device; }
   Storage &map_storage() { return has_fixed_values() ? passing_ : plan_.map_storage; }
 
+  // Host values are uploaded late, so that they add nothing to the sort's memory.
   UntypedValues values_to_hand() {
     ValueSource source = plan_.rule;
     source.values = given_.values;
-    if (must_upload() && given_.values != nullptr && plan_.options.values != SPLA_VALUES_EXTERNAL)
-      source.values = passing_.copy_of(given_.values, given_.entries * type_bytes(plan_.type));
+    if (plan_.context->has_gpu() && !given_.on_device && given_.values != nullptr) {
+      if (uploaded_values_.data() == nullptr) {
+        uploaded_values_ = runner_.upload(static_cast<const char *>(given_.values),
+                                          given_.entries * type_bytes(plan_.type));
+      }
+      source.values = uploaded_values_.data();
+    }
     return {source, plan_.type};
+  }
+
+  void store_values(IndexArray map) {
+    has_values_ = true;
+    if (plan_.options.values == SPLA_VALUES_EXTERNAL || coding_.code() == ValueCode::single) return;
+    plan_.own_values = coding_.store(runner_, values_to_hand(), map, plan_.slots, plan_.storage);
+    uploaded_values_ = {};
   }
 
   // It matters where a transpose scatters the sources over more than the cache holds.
@@ -54,38 +74,22 @@ class CopyPlanner {
     return order;
   }
 
-  // The CPU sorts by counting, which suits a few threads better than the steps' sort does.
-  void plan_structure() {
-    const bool transpose = plan_.options.operation != SPLA_OPERATION_PLAIN;
-    if (!plan_.context->has_gpu()) {
-      make_kernel(sort_rows(given_, transpose, plan_.context->pool()).view());
-      return;
-    }
-    SparseView arrays = given_;
-    std::vector<Temporary<char>> uploads;
-    const auto upload = [&](IndexArray &array, int64_t count) {
-      if (!must_upload() || array.data == nullptr) return;
-      uploads.push_back(
-          runner_.upload(static_cast<const char *>(array.data), count * array.element_bytes()));
-      array.data = uploads.back().data();
-    };
-    upload(arrays.offsets, arrays.lines() + 1);
-    upload(arrays.row_indices, arrays.entries);
-    upload(arrays.column_indices, arrays.entries);
-    make_kernel(OrderedCopy(runner_, arrays, transpose).rows());
-  }
-
-  void make_kernel(const OrderedRows &rows) {
+  void make_kernel(const OrderedRows &rows, bool has_columns) {
     plan_.entries = rows.entries;
-    if (plan_.options.format == SPLA_FORMAT_PACKETED) {
+    if (is_packeted()) {
       make_packets(rows);
       return;
     }
     plan_.slots = rows.entries;
-    const IndexTarget map = map_storage().allocate_indices(rows.entries, given_.entries);
-    runner_.run(rows.entries, WriteSources{rows, map});
-    map_ = map.view();
-    const IndexArray columns = copy_indices(rows.indices, rows.entries, rows.columns);
+    if (has_fixed_values()) {
+      store_values(rows.sources);
+    } else {
+      const IndexTarget map = plan_.map_storage.allocate_indices(rows.entries, given_.entries);
+      runner_.run(rows.entries, WriteSources{rows, map});
+      map_ = map.view();
+    }
+    const IndexArray columns =
+        has_columns ? rows.indices : copy_indices(rows.indices, rows.entries, rows.columns);
     if (plan_.options.format == SPLA_FORMAT_COO) {
       plan_.kernel = backend_.coo_kernel(as_coo(rows, columns), plan_.type, plan_.storage);
       return;
@@ -106,7 +110,7 @@ class CopyPlanner {
 
   CooView as_coo(const OrderedRows &rows, IndexArray columns) {
     auto *row_indices = plan_.storage.allocate_array<int32_t>(rows.entries);
-    runner_.run(rows.entries, ExpandRows{rows, row_indices});
+    expand_rows(runner_, rows, row_indices);
     const Temporary<int64_t> empty_before(runner_, rows.rows + 1);
     runner_.run(rows.rows, FlagEmptyRows{rows, empty_before.data()});
     const int64_t empty = runner_.scan(empty_before);
@@ -120,11 +124,13 @@ class CopyPlanner {
   void make_packets(const OrderedRows &rows) {
     Tuning tuning = tuning_for(backend_.traits(), plan_.type, rows.entries);
     if (has_fixed_values() && tuning.compress && !tuning.latency_bound)
-      coding_.compress(runner_, rows);
+      coding_.compress(runner_, values_to_hand(), rows);
     tuning.stored_bytes = stored_bytes(coding_.code(), tuning.value_bytes);
+    // Beside so few bytes of CSR, or of the plan, packing has no room for the upload.
+    if (tuning.value_bytes < 8 && tuning.stored_bytes < 4) uploaded_values_ = {};
     Packets packets =
         plan_packets(runner_, rows, tuning, given_.entries, plan_.storage, map_storage());
-    coding_.fill(packets.view, plan_.storage);
+    coding_.fill(packets.view, plan_.type, plan_.storage);
     map_ = packets.map;
     plan_.slots = packets.slots;
     plan_.parts = std::move(packets.parts);
@@ -138,8 +144,10 @@ class CopyPlanner {
   const SparseView &given_;
   Storage passing_;  // what is needed until the values are stored
   Runner runner_;
+  Temporary<char> uploaded_values_;
   ValueCoding coding_;
   IndexArray map_;
+  bool has_values_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "plan/positions.hpp"
 
-#include "steps/runner.hpp"
+#include "formats/given_indices.hpp"
 
 namespace libspla::core {
 namespace {
@@ -12,7 +12,7 @@ void write_indices(Backend &holder, const SparseView &view, IndexArray given, in
   if (given.data != nullptr) {
     holder.copy_indices(indices, false, given, view.entries, stream);
   } else {
-    runner.run(view.entries, ExpandRows{{lines_as_rows(view), {}}, indices});
+    expand_rows(runner, lines_as_rows(view), indices);
   }
   holder.synchronize(stream);
 }

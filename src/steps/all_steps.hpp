@@ -18,12 +18,13 @@ namespace libspla::core {
 struct AnyStep {
   // clang-format off
   std::variant<SumTiles, ScanTiles, KeepLowBits,
-               CountDisorder, KeyImages, FindRowStarts, ReadImages, WriteSources, KeyMapTiles,
-               ExpandRows, FlagEmptyRows, ListEmptyRows,
+               CountDisorder, ListMirrored, KeySources, MergeRuns, FindRowStarts,
+               MarkLines, WriteSources, KeyMapTiles, ExpandRows, FlagEmptyRows, ListEmptyRows,
                SurveyValues, ListValues, EncodeValues,
                SurveyStrips, SampleGathers,
                CutResident, FillResident,
-               CountAccumulators, MarkAccumulators, KeyWideEntries, DealPhases, FillWide,
+               CountAccumulators, MarkAccumulators, KeyWideEntries, ListAccumulators,
+               DealPhases, FillWide,
                ArrangeBands, DraftSlices, KeySlices, MeasureSlices, FillSlices>
       step;
   // clang-format on

@@ -83,6 +83,26 @@ SPLA_HOST_DEVICE int64_t tile_length(int64_t index, int64_t size, int64_t count)
   return std::max<int64_t>(0, std::min(size, count - index * size));
 }
 
+// Lets one index of an element step stand for several elements, whose loads then overlap on a GPU.
+// Neighbouring indices have neighbouring elements.
+struct Batch {
+  static constexpr int size = 4;
+  static constexpr int64_t spacing = 256;
+
+  static int64_t count_for(int64_t elements) {
+    return divide_up(elements, size * spacing) * spacing;
+  }
+
+  // Calls body(item, element), with items from 0 to below `size`.
+  template <class Body>
+  SPLA_HOST_DEVICE static void for_each(int64_t batch, int64_t elements, const Body &body) {
+    const int64_t first = batch / spacing * (size * spacing) + batch % spacing;
+    for (int item = 0; item < size; ++item) {
+      if (first + item * spacing < elements) body(item, first + item * spacing);
+    }
+  }
+};
+
 // Mixes into the high bits.
 SPLA_HOST_DEVICE uint64_t scrambled(uint64_t bits) { return bits * 0x9E3779B97F4A7C15ULL; }
 

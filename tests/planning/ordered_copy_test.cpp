@@ -27,9 +27,18 @@ void check(SmallGpu &gpu, const Entries &entries, const ArrayForm &form) {
                       << ", layout " << form.layout << ", wide " << form.wide_offsets
                       << form.wide_indices << ", base " << form.base << ", transpose "
                       << transpose);
-    const SortedRows expected = sort_rows(given.view(), transpose, gpu.context()->pool());
-    CHECK((flattened(OrderedCopy(runner, given.view(), transpose).rows()) ==
-           flattened(expected.view())));
+    SparseView view = given.view();
+    const auto expected = flattened(sort_rows(view, transpose, gpu.context()->pool()).view());
+    // The type sets the room: for the sort whole or in halves, and for uploads to stay or not.
+    for (const int32_t type : {SPLA_TYPE_F16, SPLA_TYPE_F32, SPLA_TYPE_F64}) {
+      for (const bool on_device : {true, false}) {
+        INFO("type " << type << ", on the device " << on_device);
+        view.type = type;
+        view.on_device = on_device;
+        const OrderedCopy copy(runner, gpu.context()->host(), view, transpose);
+        CHECK((flattened(copy.rows()) == expected));
+      }
+    }
   }
 }
 
@@ -81,9 +90,28 @@ TEST_CASE("sorted lines are used in place") {
   const Runner runner(gpu.backend(), nullptr);
   const int32_t layout = GENERATE(as<int32_t>{}, SPLA_LAYOUT_CSR, SPLA_LAYOUT_CSC);
   const GivenArrays given(entries_of(patterns::skewed(9000, 700)), {layout, true, true, 1});
-  const OrderedCopy copy(runner, given.view(), layout == SPLA_LAYOUT_CSC);
+  const OrderedCopy copy(runner, gpu.context()->host(), given.view(), layout == SPLA_LAYOUT_CSC);
   CHECK(copy.rows().indices.data == given.view().line_indices().data);
   CHECK(gpu.live_bytes() == 0);
+}
+
+TEST_CASE("sorted COO arrays need offsets, and no sort") {
+  SmallGpu gpu;
+  const Runner runner(gpu.backend(), nullptr);
+  const GivenArrays given(entries_of(patterns::skewed(9000, 700)), {SPLA_LAYOUT_COO});
+  const OrderedCopy copy(runner, gpu.context()->host(), given.view(), false);
+  CHECK(copy.rows().indices.data == given.view().column_indices.data);
+  CHECK(gpu.live_bytes() == (9000 + 1) * 4);
+}
+
+TEST_CASE("entries find their line past any number of empty ones") {
+  using namespace patterns;
+  const SortedRows empty = uniform(70, 50, 0);
+  for (const int length : {1, 31, 32, 33, 64}) {
+    const SortedRows some = uniform(3, 50, length);
+    check_every_form(
+        entries_of(stacked(stacked(stacked(empty, some), stacked(empty, some)), empty)));
+  }
 }
 
 }  // namespace

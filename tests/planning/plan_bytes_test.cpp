@@ -15,22 +15,27 @@ namespace {
 struct Footprint {
   double plan;
   double passing;  // the most that there was beyond the plan
-  double csr_bytes;
   std::string reason;
 };
 
-// Too many and too precise to be compressed.
-std::vector<char> random_values(int32_t type, int64_t count) {
+enum class Values { many, few, one };
+
+// The many are also too precise to be compressed.
+std::vector<char> random_values(int32_t type, int64_t count, Values kind) {
   std::mt19937 random(5);
-  const auto draw = [&] { return static_cast<double>(random()) / 3e7; };
+  const auto draw = [&] {
+    if (kind == Values::one) return 1.0;
+    return kind == Values::few ? static_cast<double>(random() % 9)
+                               : static_cast<double>(random()) / 3e7;
+  };
   std::vector<char> values(count * type_bytes(type));
   for (int64_t k = 0; k < count; ++k) write_number(type, values.data(), k, {draw(), draw()});
   return values;
 }
 
 Footprint footprint(SparseView given, int32_t type, int32_t operation = SPLA_OPERATION_PLAIN,
-                    int32_t format = SPLA_FORMAT_PACKETED) {
-  const std::vector<char> values = random_values(type, given.entries);
+                    int32_t format = SPLA_FORMAT_PACKETED, Values kind = Values::many) {
+  const std::vector<char> values = random_values(type, given.entries, kind);
   given.type = type;
   given.values = values.data();
   SmallGpu gpu;
@@ -44,22 +49,34 @@ Footprint footprint(SparseView given, int32_t type, int32_t operation = SPLA_OPE
   });
   const auto csr = static_cast<double>(entries * (4 + type_bytes(type)) + (plan->rows + 1) * 4);
   return {static_cast<double>(gpu.live_bytes()) / csr,
-          static_cast<double>(gpu.peak_bytes() - gpu.live_bytes()) / csr, csr, plan->reason};
+          static_cast<double>(gpu.peak_bytes() - gpu.live_bytes()) / csr, plan->reason};
 }
 
-// A sort takes 16 bytes for each entry, and CSR with a half type only 6, so those miss the 2.
-double most_passing(int32_t type, bool sorts) { return sorts && type_bytes(type) == 2 ? 2.35 : 2; }
-
-void check_bytes(const char *name, const SortedRows &matrix) {
-  const GivenArrays given(entries_of(matrix), {});
-  for (const int32_t type : {SPLA_TYPE_F16, SPLA_TYPE_F32, SPLA_TYPE_F64, SPLA_TYPE_COMPLEX128}) {
+// From either memory space, both ways, and with values that compress to a byte or to nothing.
+void check_bytes(const char *name, const Entries &entries, const ArrayForm &form = {}) {
+  const GivenArrays given(entries, form);
+  SparseView view = given.view();
+  for (const auto &[type, values] : {std::pair{SPLA_TYPE_F16, Values::many},
+                                     {SPLA_TYPE_F16, Values::one},
+                                     {SPLA_TYPE_F32, Values::many},
+                                     {SPLA_TYPE_F32, Values::few},
+                                     {SPLA_TYPE_F64, Values::many},
+                                     {SPLA_TYPE_COMPLEX128, Values::many}}) {
     for (const int32_t operation : {SPLA_OPERATION_PLAIN, SPLA_OPERATION_TRANSPOSE}) {
-      const Footprint own = footprint(given.view(), type, operation);
-      INFO(name << ", " << type_name(type) << ", operation " << operation << ": " << own.reason);
-      CHECK(own.plan <= 1.15);
-      CHECK(own.passing <= most_passing(type, operation != SPLA_OPERATION_PLAIN));
+      for (const bool on_device : {true, false}) {
+        view.on_device = on_device;
+        const Footprint own = footprint(view, type, operation, SPLA_FORMAT_PACKETED, values);
+        INFO(name << ", " << type_name(type) << ", operation " << operation << ", on the device "
+                  << on_device << ": " << own.reason);
+        CHECK(own.plan <= 1.15);
+        CHECK(own.passing <= 2);
+      }
     }
   }
+}
+
+void check_bytes(const char *name, const SortedRows &matrix) {
+  check_bytes(name, entries_of(matrix));
 }
 
 TEST_CASE("a tuned plan takes at most 1.15 of CSR's bytes, and 2 more meanwhile", "[bytes]") {
@@ -92,19 +109,20 @@ TEST_CASE("auto takes csr where packets would pad beyond that", "[bytes]") {
 
 TEST_CASE("sorting shuffled entries or a triangle stays within those 2", "[bytes]") {
   const Entries general = shuffled(entries_of(patterns::uniform(20000, 20000, 16)));
-  for (const Entries &entries : {general, one_triangle(general, SPLA_SYMMETRY_SYMMETRIC, true)}) {
-    const GivenArrays given(entries, {SPLA_LAYOUT_COO});
-    for (const int32_t type : {SPLA_TYPE_F16, SPLA_TYPE_F32, SPLA_TYPE_F64}) {
-      INFO(type_name(type) << ", symmetry " << entries.symmetry);
-      SparseView view = given.view();
-      const Footprint own = footprint(view, type);
-      CHECK(own.passing <= most_passing(type, true));
+  check_bytes("shuffled", general, {SPLA_LAYOUT_COO, true, true});
+  check_bytes("triangle", one_triangle(general, SPLA_SYMMETRY_SYMMETRIC, true), {SPLA_LAYOUT_COO});
+  check_bytes("triangle that is a third diagonal",
+              one_triangle(entries_of(patterns::stencil(250)), SPLA_SYMMETRY_SYMMETRIC, false));
+}
 
-      // Arrays on the host add one copy of themselves.
-      view.on_device = false;
-      const auto copy = static_cast<double>(view.entries * (8 + type_bytes(type)));
-      CHECK(footprint(view, type).passing <= most_passing(type, true) + copy / own.csr_bytes);
-    }
+TEST_CASE("a quick plan that sorts stays within those 2 as well", "[bytes]") {
+  const GivenArrays given(shuffled(entries_of(patterns::uniform(20000, 20000, 16))),
+                          {SPLA_LAYOUT_COO});
+  SparseView view = given.view();
+  view.on_device = GENERATE(true, false);
+  for (const int32_t type : {SPLA_TYPE_F16, SPLA_TYPE_F32, SPLA_TYPE_F64}) {
+    INFO(type_name(type) << ", on the device " << view.on_device);
+    CHECK(footprint(view, type, SPLA_OPERATION_TRANSPOSE, SPLA_FORMAT_CSR).passing <= 2);
   }
 }
 

@@ -48,5 +48,29 @@ TEST_CASE("a sort is stable, and looks only at its bits and its count") {
   }
 }
 
+TEST_CASE("pairs are sorted stably, with numbers of either width") {
+  SmallGpu gpu;
+  std::mt19937 random(3);
+  constexpr int64_t count = 5000;
+  const bool wide = GENERATE(false, true);
+  const int bits = GENERATE(1, 11, 12, 31);
+  std::vector<std::pair<int32_t, int64_t>> expected;
+  std::vector<int32_t> keys(2 * count);
+  std::vector<int64_t> numbers(2 * count);
+  const Pairs pairs{keys.data(), {numbers.data(), wide}};
+  for (int64_t k = 0; k < count; ++k) {
+    expected.emplace_back(static_cast<int32_t>(random() >> (32 - bits)), -(wide ? k << 30 : k));
+    keys[k] = expected[k].first;
+    pairs.numbers.store(k, expected[k].second);
+  }
+  const Pairs sorted = gpu.backend().sort_pairs(pairs, {&keys[count], {&numbers[count], wide}},
+                                                count, bits, nullptr);
+  std::stable_sort(expected.begin(), expected.end(),
+                   [](const auto &a, const auto &b) { return a.first < b.first; });
+  std::vector<std::pair<int32_t, int64_t>> found(count);
+  for (int64_t k = 0; k < count; ++k) found[k] = {sorted.keys[k], sorted.numbers.view().raw(k)};
+  CHECK((found == expected));
+}
+
 }  // namespace
 }  // namespace planning

@@ -85,9 +85,7 @@ struct MarkAccumulators {
 struct KeyWideEntries {
   WideDrafts batch;
   int column_bits;
-  const uint16_t *marks;
   uint64_t *keys;
-  uint16_t *accumulators;
 
   SPLA_HOST_DEVICE void operator()(int64_t i) const {
     const int64_t place = batch.drafts[0].entries_before + i;
@@ -97,8 +95,18 @@ struct KeyWideEntries {
     const int64_t k = batch.matrix.offsets[draft.rows.begin] + entry;
     const int64_t above = packet << column_bits | (batch.matrix.column(k) - draft.least_column);
     keys[i] = static_cast<uint64_t>(above) << WideDraft::entry_bits | static_cast<uint64_t>(entry);
-    accumulators[place] =
-        static_cast<uint16_t>(batch.accumulator_of(draft, marks + draft.marks_before, k));
+  }
+};
+
+struct ListAccumulators {
+  WideDrafts drafts;
+  const uint16_t *marks;
+  uint32_t *accumulators;  // for each entry of each draft
+
+  SPLA_HOST_DEVICE void operator()(int64_t place) const {
+    const WideDraft &draft = drafts.drafts[drafts.packet_of(place)];
+    const int64_t k = drafts.matrix.offsets[draft.rows.begin] + place - draft.entries_before;
+    accumulators[place] = drafts.accumulator_of(draft, marks + draft.marks_before, k);
   }
 };
 
@@ -125,9 +133,8 @@ struct DealPhases {
   int64_t slots_in_a_phase;
   int64_t phase_limit;  // at most most_phases
   const uint32_t *order;
-  const uint16_t *accumulators;
   uint32_t *claims;  // for each accumulator; zero at first
-  uint32_t *slots;   // for each entry
+  uint32_t *slots;   // for each entry; its accumulator until it is dealt
   int64_t *phases;   // for each packet; phase_limit if it was given up
 
   template <class Team>
@@ -140,7 +147,8 @@ struct DealPhases {
       team.for_each(fresh, [&](int64_t i) {
         const uint32_t entry = order[draft.entries_before + read + i];
         const int32_t high_bits = packets.matrix.column(first + entry) >> wide_offset_bits;
-        shared.waiting[held + i] = {entry, accumulators[draft.entries_before + entry],
+        shared.waiting[held + i] = {entry,
+                                    static_cast<uint16_t>(slots[draft.entries_before + entry]),
                                     static_cast<uint16_t>(high_bits)};
       });
       read += fresh;
