@@ -5,7 +5,10 @@
 namespace libspla::core::gpu {
 namespace {
 
-using LargeTiles = TileShape<256, 8, 32, false>;
+// Neighbouring rows often share lines of x, so few and large blocks find more of them in L1.
+template <class T>
+using LargeTiles = std::conditional_t<is_complex<T>, TileShape<256, 8, 32, false>,
+                                      TileShape<512, sizeof(T) == 8 ? 6 : 8, 32, false>>;
 // For a matrix whose time is latency: more blocks, shorter sums and fewer rows that cross.
 using SmallTiles = TileShape<256, 4, 96, true>;
 constexpr int most_small_tiles_per_multiprocessor = 16;
@@ -105,7 +108,7 @@ class CsrKernel final : public Kernel {
 
 void load_csr_kernels() {
   load_kernel(find_starts);
-  for_each_type([]<class T>(T) { load_shape<T, LargeTiles>(); });
+  for_each_type([]<class T>(T) { load_shape<T, LargeTiles<T>>(); });
 }
 
 std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage,
@@ -114,23 +117,24 @@ std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storag
       SmallTiles::count(csr) <= most_small_tiles_per_multiprocessor * device.multiprocessors;
   return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
     if (small) return std::make_unique<CsrKernel<T, SmallTiles>>(csr, storage);
-    return std::make_unique<CsrKernel<T, LargeTiles>>(csr, storage);
+    return std::make_unique<CsrKernel<T, LargeTiles<T>>>(csr, storage);
   });
 }
 
 int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type) {
-  return starts_bytes<LargeTiles>(csr) + visit_type(type, [&]<class T>(T) {
-           return Tiles<T>::scratch_bytes(LargeTiles::count(csr));
-         });
+  return visit_type(type, [&]<class T>(T) {
+    return starts_bytes<LargeTiles<T>>(csr) + Tiles<T>::scratch_bytes(LargeTiles<T>::count(csr));
+  });
 }
 
 void multiply_unplanned_csr(const CsrView &csr, int32_t type, const Product &product,
                             Stream stream) {
   visit_type(type, [&]<class T>(T) {
-    auto *starts = reinterpret_cast<TileStart *>(static_cast<char *>(product.workspace) +
-                                                 Tiles<T>::scratch_bytes(LargeTiles::count(csr)));
-    cut<LargeTiles>(csr, starts, nullptr, stream);
-    multiply<T, LargeTiles>(csr, {starts}, product, stream);
+    auto *starts =
+        reinterpret_cast<TileStart *>(static_cast<char *>(product.workspace) +
+                                      Tiles<T>::scratch_bytes(LargeTiles<T>::count(csr)));
+    cut<LargeTiles<T>>(csr, starts, nullptr, stream);
+    multiply<T, LargeTiles<T>>(csr, {starts}, product, stream);
   });
 }
 
