@@ -80,7 +80,7 @@ __global__ void write_x(int64_t columns, float *x) {
   if (column < columns) x[column] = x_at(column);
 }
 
-__device__ bool is_right(const Shape &shape, int64_t row, float result) {
+__device__ ExactSum sum_of(const Shape &shape, int64_t row) {
   int32_t columns[longest];
   const int length = list_columns(shape, row, columns);
   double sum = 0;
@@ -90,13 +90,34 @@ __device__ bool is_right(const Shape &shape, int64_t row, float result) {
     sum += term;
     magnitude += fabs(term);
   }
-  return fabs(result - sum) <= length * 0x1p-23 * magnitude;  // false for a NaN
+  return {sum, magnitude, static_cast<double>(length)};
+}
+
+__device__ bool agrees(float result, const ExactSum &exact) {
+  return fabs(result - exact.sum) <= exact.terms * 0x1p-23 * exact.magnitude;  // false for a NaN
+}
+
+__global__ void add_to_columns(Shape shape, ExactSum *sums) {
+  const int64_t row = thread_item();
+  if (row >= shape.rows) return;
+  int32_t columns[longest];
+  const int length = list_columns(shape, row, columns);
+  for (int place = 0; place < length; ++place) {
+    const double term = static_cast<double>(value_at(row, place)) * x_at(row);
+    ExactSum &own = sums[columns[place]];
+    atomicAdd(&own.sum, term);
+    atomicAdd(&own.magnitude, fabs(term));
+    atomicAdd(&own.terms, 1.0);
+  }
 }
 
 // Counts the right rows and not the wrong ones, so that a check that never ran cannot pass.
-__global__ void judge_rows(Shape shape, const float *y, Verdict *verdict) {
+__global__ void judge_rows(Shape shape, const float *y, const ExactSum *of_transpose,
+                           Verdict *verdict) {
   const int64_t row = thread_item();
-  const bool right = row < shape.rows && is_right(shape, row, y[row]);
+  const bool right =
+      row < shape.rows &&
+      agrees(y[row], of_transpose == nullptr ? sum_of(shape, row) : of_transpose[row]);
   if (row < shape.rows && !right) {
     atomicMin(&verdict->first_wrong_row, static_cast<unsigned long long>(row));
   }
@@ -117,7 +138,13 @@ cudaError_t fill_x(const Shape &shape, float *x) {
 }
 
 cudaError_t check_rows(const Shape &shape, const float *y, Verdict *verdict) {
-  judge_rows<<<blocks_for(shape.rows), block_threads>>>(shape, y, verdict);
+  judge_rows<<<blocks_for(shape.rows), block_threads>>>(shape, y, nullptr, verdict);
+  return cudaGetLastError();
+}
+
+cudaError_t check_columns(const Shape &shape, const float *y, ExactSum *sums, Verdict *verdict) {
+  add_to_columns<<<blocks_for(shape.rows), block_threads>>>(shape, sums);
+  judge_rows<<<blocks_for(shape.rows), block_threads>>>(shape, y, sums, verdict);
   return cudaGetLastError();
 }
 

@@ -35,4 +35,11 @@ struct Verdict {
 // Adds what it finds to `verdict`, which is on the GPU.
 cudaError_t check_rows(const Shape &shape, const float *y, Verdict *verdict);
 
+struct ExactSum {
+  double sum, magnitude, terms;
+};
+
+// The same for the transpose of a square matrix. `sums` has zeros for each column.
+cudaError_t check_columns(const Shape &shape, const float *y, ExactSum *sums, Verdict *verdict);
+
 }  // namespace libspla::scale

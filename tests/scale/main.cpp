@@ -25,8 +25,8 @@ const char *name_of(Pattern pattern) { return pattern == Pattern::banded ? "band
 double in_units(int64_t count, double unit) { return static_cast<double>(count) / unit; }
 
 // CSR takes 8.25 bytes an entry; the rest is for a plan and for making it.
-bool has_room_for(int64_t entries) {
-  const int64_t needed = 27 * entries;
+bool has_room_for(int64_t entries, int32_t operation = SPLA_OPERATION_PLAIN) {
+  const int64_t needed = (operation == SPLA_OPERATION_PLAIN ? 27 : 34) * entries;
   size_t free_bytes = 0;
   size_t total_bytes = 0;
   bench::check_cuda(cudaMemGetInfo(&free_bytes, &total_bytes), "asking for the free memory");
@@ -36,13 +36,16 @@ bool has_room_for(int64_t entries) {
   return false;
 }
 
-bool multiplies_rightly(const Context &context, Problem &problem, int32_t format) {
-  std::printf("%s, %.1fM entries, %s\n", name_of(problem.shape().pattern),
+bool multiplies_rightly(const Context &context, Problem &problem, int32_t format,
+                        int32_t operation) {
+  std::printf("%s%s, %.1fM entries, %s\n", name_of(problem.shape().pattern),
+              operation == SPLA_OPERATION_PLAIN ? "" : " and transposed",
               in_units(problem.shape().entries(), 1e6), format == SPLA_FORMAT_CSR ? "csr" : "auto");
   try {
     CountingContext counting(context);
     auto options = sized<spla_plan_options>();
     options.format = format;
+    options.operation = operation;
     std::optional<Plan> plan;
     const double seconds =
         seconds_for([&] { plan.emplace(problem.borrow(counting.get()), options); });
@@ -62,9 +65,13 @@ int check_products(const Context &context, int64_t entries) {
   if (!has_room_for(entries)) return exit_skipped;
   bool all_right = true;
   for (const Pattern pattern : patterns) {
+    const bool transposes =
+        pattern == Pattern::banded && has_room_for(entries, SPLA_OPERATION_TRANSPOSE);
     Problem problem(context, pattern, entries);
     for (const int32_t format : {SPLA_FORMAT_CSR, SPLA_FORMAT_AUTO}) {
-      all_right = multiplies_rightly(context, problem, format) && all_right;
+      all_right &= multiplies_rightly(context, problem, format, SPLA_OPERATION_PLAIN);
+      if (transposes)
+        all_right &= multiplies_rightly(context, problem, format, SPLA_OPERATION_TRANSPOSE);
     }
   }
   return all_right ? 0 : 1;

@@ -57,7 +57,14 @@ void Problem::check_product(Plan &plan) {
   check_cuda(cudaMemsetAsync(y_.data(), 0xff, y_.size() * sizeof(float)), "filling y with NaN");
   multiply(plan);
   Buffer<Verdict> on_gpu(context_, std::vector<Verdict>(1));
-  check_cuda(check_rows(shape_, y_.data(), on_gpu.data()), "checking y");
+  if (plan.info().operation == SPLA_OPERATION_PLAIN) {
+    check_cuda(check_rows(shape_, y_.data(), on_gpu.data()), "checking y");
+  } else {
+    Buffer<ExactSum> sums(context_, shape_.columns);
+    check_cuda(cudaMemsetAsync(sums.data(), 0, sums.size() * sizeof(ExactSum)), "clearing sums");
+    check_cuda(check_columns(shape_, y_.data(), sums.data(), on_gpu.data()), "checking y");
+    context_.synchronize();
+  }
   const Verdict verdict = on_gpu.to_host().front();
   const int64_t wrong_rows = shape_.rows - static_cast<int64_t>(verdict.right_rows);
   if (wrong_rows == 0) return;

@@ -19,7 +19,7 @@ class Problem {
   // `context` may be any on the same GPU.
   Matrix borrow(const Context &context) const;
   void multiply(Plan &plan);
-  // Multiplies, and throws unless every row is right.
+  // Multiplies, and throws unless every row is right. A transposed plan needs a square matrix.
   void check_product(Plan &plan);
 
  private:
