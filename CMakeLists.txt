@@ -58,6 +58,7 @@ endif()
 
 if(SPLA_BUILD_TOOLS)
   add_subdirectory(tools)
+  add_subdirectory(bench/cpu)
 endif()
 if(SPLA_BUILD_TESTS)
   include(cmake/Testing.cmake)
