@@ -6,13 +6,12 @@
 #include "capi/structs.hpp"
 #include "plan/gpu.hpp"
 #include "support/nvidia_driver.hpp"
+#include "support/thread_count.hpp"
 
 using namespace libspla::capi;
 using namespace libspla::core;
 
 namespace {
-
-constexpr int32_t most_threads = 1024;
 
 spla_context_options read_options(const spla_context_options *given) {
   const auto options = read_optional_struct(given, "options");

@@ -1,13 +1,10 @@
 #include "support/thread_pool.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <condition_variable>
 #include <csignal>
-#include <cstdlib>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -35,16 +32,6 @@ class SignalsBlocked {
 };
 
 }  // namespace
-
-int default_thread_count() {
-  if (const char *setting = std::getenv("SPLA_NUM_THREADS")) {
-    const long count = std::strtol(setting, nullptr, 10);
-    if (count > 0) return static_cast<int>(std::min<long>(count, CPU_SETSIZE));
-  }
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return std::max(1, CPU_COUNT(&mask));
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-}
 
 void claim_thread_storage() noexcept {
   // libstdc++'s own, for exceptions, lies in the same block.
@@ -116,6 +103,7 @@ class ThreadPool::Crew {
 
   void serve(int worker) {
     claim_thread_storage();
+    pthread_setname_np(pthread_self(), "spla-worker");
     std::unique_lock lock(mutex_);
     ++ready_;
     done_.notify_one();

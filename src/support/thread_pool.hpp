@@ -7,9 +7,6 @@
 
 namespace libspla::core {
 
-// SPLA_NUM_THREADS, else the processors in the affinity mask.
-int default_thread_count();
-
 // In a library that came through dlopen, glibc allocates a thread's local storage at its first use,
 // and ends the process if it cannot. That first use must not be the report that memory ran out.
 void claim_thread_storage() noexcept;
