@@ -1,9 +1,13 @@
-option(SPLA_SANITIZE "Build all host code with AddressSanitizer and UBSan" OFF)
+set(SPLA_SANITIZE OFF CACHE STRING
+    "Build all host code with AddressSanitizer and UBSan (ON), or with ThreadSanitizer (thread)")
 
 # What a program that was not built here, such as Python, needs in order to load the library.
 set(SPLA_FOREIGN_HOST_ENVIRONMENT "")
 
-if(SPLA_SANITIZE)
+if(SPLA_SANITIZE STREQUAL "thread")
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=thread>)
+  add_link_options(-fsanitize=thread)
+elseif(SPLA_SANITIZE)
   set(spla_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all
                            -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${spla_sanitizer_flags}>")

@@ -1,35 +1,17 @@
 // The default number of threads: the variables, the affinity mask and the quota together.
 #include <sched.h>
-#include <spla.h>
 
-#include <cstdlib>
 #include <future>
-#include <optional>
 
-#include "support/catch.hpp"
+#include "plans.hpp"
 #include "support/thread_count.hpp"
 #include "system_files.hpp"
+#include "variable.hpp"
 
 namespace threads_test {
 namespace {
 
 using libspla::core::default_thread_count;
-
-// Holds a value, or is unset for a null one, while it lives.
-class Variable {
- public:
-  Variable(const char *name, const char *value) : name_(name) {
-    if (const char *original = std::getenv(name)) original_ = original;
-    set(value);
-  }
-  ~Variable() { set(original_ ? original_->c_str() : nullptr); }
-
- private:
-  void set(const char *value) const { value ? setenv(name_, value, 1) : unsetenv(name_); }
-
-  const char *name_;
-  std::optional<std::string> original_;
-};
 
 int count_with(const char *spla, const char *omp, const char *quota = "100000 100000") {
   const Variable ours("SPLA_NUM_THREADS", spla);
@@ -85,13 +67,11 @@ TEST_CASE("a context takes the default count unless its options give one") {
   const Variable ours("SPLA_NUM_THREADS", nullptr);
   const Variable openmp("OMP_NUM_THREADS", "7,2");
   const auto threads_for = [](int32_t asked) {
-    spla_context_options options{};
-    options.size = sizeof options;
+    auto options = sized<spla_context_options>();
     options.threads = asked;
     spla_context *context = nullptr;
     REQUIRE(spla_context_create(&options, &context) == SPLA_OK);
-    spla_context_info info{};
-    info.size = sizeof info;
+    auto info = sized<spla_context_info>();
     CHECK(spla_context_get_info(context, &info) == SPLA_OK);
     spla_context_destroy(context);
     return info.threads;

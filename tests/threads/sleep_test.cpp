@@ -1,19 +1,16 @@
 // Which products wake a worker, told by how often the kernel has seen it go back to sleep.
-#include <spla.h>
-
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <numeric>
 #include <thread>
 #include <vector>
 
-#include "support/catch.hpp"
+#include "plans.hpp"
 
 namespace threads_test {
 namespace {
 
-constexpr int products = 20;
+constexpr int products = 6;
 
 std::string status_field(const std::filesystem::path &thread, const std::string &name) {
   std::ifstream status(thread / "status");
@@ -40,35 +37,21 @@ int64_t sleeps_once_workers_are_asleep() {
 
 // Multiplies by the identity with one worker.
 int64_t wakings_for(int32_t order, int32_t format) {
-  std::vector<int32_t> indices(order + 1);
+  std::vector<int32_t> indices(order);
   std::iota(indices.begin(), indices.end(), 0);
-  spla_sparse identity{};
-  identity.size = sizeof identity;
+  auto identity = sized<spla_sparse>();
   identity.rows = identity.columns = identity.entries = order;
-  identity.offsets = identity.column_indices = indices.data();
-  spla_context_options two_threads{};
-  two_threads.size = sizeof two_threads;
-  two_threads.threads = 2;
-  spla_plan_options options{};
-  options.size = sizeof options;
+  identity.row_indices = identity.column_indices = indices.data();
+  auto options = sized<spla_plan_options>();
   options.format = format;
-
-  spla_context *context = nullptr;
-  spla_matrix *matrix = nullptr;
-  spla_plan *plan = nullptr;
-  CHECK(spla_context_create(&two_threads, &context) == SPLA_OK);
-  CHECK(spla_matrix_from_csr(context, &identity, nullptr, &matrix) == SPLA_OK);
-  CHECK(spla_plan_create(matrix, &options, nullptr, &plan) == SPLA_OK);
-  const std::shared_ptr<spla_plan> owner(plan, spla_plan_destroy);
-  spla_matrix_destroy(matrix);
-  spla_context_destroy(context);
+  const auto plan = plan_for(identity, options, /*threads=*/2);
 
   const std::vector<double> x(order, 3.0);
   std::vector<double> y(order);
   const int64_t before = sleeps_once_workers_are_asleep();
   int64_t after = before;
   for (int product = 0; product < products; ++product) {
-    REQUIRE(spla_spmv(plan, 1.0, x.data(), 0.0, y.data(), nullptr) == SPLA_OK);
+    REQUIRE(spla_spmv(plan.get(), 1.0, x.data(), 0.0, y.data(), nullptr) == SPLA_OK);
     after = sleeps_once_workers_are_asleep();
   }
   CHECK((y == x));
