@@ -4,9 +4,12 @@
 // the file really holds, and the earliest fault is reported for any number of threads.
 #include "io/entries.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "io/line_scanner.hpp"
+#include "io/plain_line.hpp"
 
 namespace libspla::core::io {
 namespace {
@@ -36,7 +39,29 @@ std::vector<Piece> cut_into_pieces(std::string_view block) {
   return pieces;
 }
 
+// The number of lines if each begins with a character that no blank or comment does, else zero.
+int64_t count_if_all_are_entries(std::string_view lines) {
+  // Counters of one byte let the compiler use whole vectors.
+  constexpr size_t stretch = 240;
+  const auto may_be_no_entry = [](char first) { return static_cast<unsigned char>(first) <= '%'; };
+  if (may_be_no_entry(lines.front())) return 0;
+  int64_t count = 1;
+  for (; lines.size() > 1; lines.remove_prefix(std::min(stretch, lines.size() - 1))) {
+    uint8_t starts = 0;
+    uint8_t doubts = 0;
+    for (size_t at = 0; at < std::min(stretch, lines.size() - 1); ++at) {
+      const uint8_t is_start = lines[at] == '\n';
+      starts += is_start;
+      doubts |= is_start & uint8_t{may_be_no_entry(lines[at + 1])};
+    }
+    if (doubts != 0) return 0;
+    count += starts;
+  }
+  return count;
+}
+
 Position measure(std::string_view lines) {
+  if (const int64_t count = count_if_all_are_entries(lines)) return {count, count};
   Position length;
   for (; !lines.empty(); ++length.lines) {
     if (!LineScanner(take_line(lines)).done()) ++length.entries;
@@ -44,12 +69,24 @@ Position measure(std::string_view lines) {
   return length;
 }
 
-// Doubles as a vector would, but never past what the header declares.
+// Saves most page faults, where the system grants the wish.
+void prefer_huge_pages(void *memory, size_t bytes) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
+
+// Capacity climbs through ..., 1/64, 1/8 and all of what the header declares. So an honest file is
+// hardly copied, and a lying one reserves, untouched, at most eight times what it holds.
 template <class Element>
-void grow(std::vector<Element> &array, int64_t entries, int64_t declared, int width) {
+void grow(Array<Element> &array, int64_t entries, int64_t declared, int width) {
   const auto size = static_cast<size_t>(entries * width);
   if (size > array.capacity()) {
-    array.reserve(static_cast<size_t>(std::min(2 * entries, declared) * width));
+    int64_t capacity = declared;
+    while (capacity / 8 >= entries) capacity /= 8;
+    array.reserve(static_cast<size_t>(capacity * width));
+    prefer_huge_pages(array.data(), array.capacity() * sizeof(Element));
   }
   array.resize(size);
 }
@@ -62,15 +99,16 @@ class EntryParser {
   void make_room(int64_t entries) {
     entries = std::min(entries, header_.entries);
     grow(matrix_.values, entries, header_.entries, numbers_);
-    if (header_.indices == 0) return;
-    grow(matrix_.row_indices, entries, header_.entries, 1);
-    grow(matrix_.column_indices, entries, header_.entries, 1);
+    if (header_.indices > 0) grow(matrix_.row_indices, entries, header_.entries, 1);
+    if (header_.indices > 1) grow(matrix_.column_indices, entries, header_.entries, 1);
   }
 
   void parse(Piece &piece) const {
     Position at = piece.start;
     try {
       for (std::string_view lines = piece.lines; !lines.empty();) {
+        parse_plain_lines(lines, at, piece.start.entries + piece.length.entries);
+        if (lines.empty()) break;
         ++at.lines;
         LineScanner scanner(take_line(lines));
         if (!scanner.done()) parse_entry(scanner, at.entries++);
@@ -82,6 +120,30 @@ class EntryParser {
   }
 
  private:
+  // Moves `lines` and `at` up to the first line that needs more care.
+  void parse_plain_lines(std::string_view &lines, Position &at, int64_t piece_end) const {
+    if (!lines.ends_with('\n')) return;
+    const int64_t end = std::min(piece_end, header_.entries);
+    PlainLine line(lines);
+    for (; at.entries < end && take_plain_entry(line, at.entries); ++at.entries, ++at.lines) {
+      lines = line.rest();
+    }
+  }
+
+  bool take_plain_entry(PlainLine &line, int64_t entry) const {
+    const auto slot = static_cast<size_t>(entry);
+    const MarketShape &shape = header_.shape;
+    if (header_.indices > 0 && !line.take_index(shape.rows, matrix_.row_indices[slot]))
+      return false;
+    if (header_.indices > 1 && !line.take_index(shape.columns, matrix_.column_indices[slot])) {
+      return false;
+    }
+    for (int part = 0; part < numbers_; ++part) {
+      if (!line.take_value(matrix_.values[slot * numbers_ + part])) return false;
+    }
+    return line.take_line_end();
+  }
+
   void parse_entry(LineScanner &scanner, int64_t entry) const {
     if (entry >= header_.entries) refuse_extra_entry();
     const auto slot = static_cast<size_t>(entry);

@@ -6,7 +6,7 @@
 
 namespace libspla::core::io {
 
-// Consumes the rest of the input. An array gets its values but no indices.
+// Consumes the rest of the input. Gives only the indices that the lines hold: none for an array.
 MarketMatrix read_entries(TextInput &input, const Header &header, ThreadPool &pool);
 
 }  // namespace libspla::core::io

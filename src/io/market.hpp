@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <limits>
-#include <vector>
 
+#include "support/array.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core::io {
@@ -35,9 +35,9 @@ struct MarketShape {
 // Zero-based coordinates in the file's order. With a symmetry: the diagonal and one triangle.
 struct MarketMatrix {
   MarketShape shape;
-  std::vector<int32_t> row_indices;
-  std::vector<int32_t> column_indices;
-  std::vector<double> values;  // numbers_in_value(shape.field) an entry
+  Array<int32_t> row_indices;
+  Array<int32_t> column_indices;
+  Array<double> values;  // numbers_in_value(shape.field) an entry
 };
 
 }  // namespace libspla::core::io

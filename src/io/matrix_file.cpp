@@ -51,7 +51,7 @@ void keep_lower_triangle(SummedEntries &summed, int32_t type) {
 std::shared_ptr<Matrix> read_matrix(const std::shared_ptr<Context> &context,
                                     const std::string &path, int32_t type) {
   const bool allow_complex = type == SPLA_TYPE_DEFAULT || type_is_complex(type);
-  const MarketMatrix file = read_market(path, allow_complex, context->pool());
+  MarketMatrix file = read_market(path, allow_complex, context->pool());
   const int32_t file_type = natural_type(file.shape.field);
   SparseView view;
   view.type = type == SPLA_TYPE_DEFAULT ? file_type : type;
@@ -67,6 +67,7 @@ std::shared_ptr<Matrix> read_matrix(const std::shared_ptr<Context> &context,
     if (view.type != file_type) {
       converted = convert_values(file, view.type, path);
       view.values = converted.data();
+      file.values = Array<double>();  // Freed before the matrix makes its copy.
     }
   }
   return std::make_shared<Matrix>(context, view, /*borrow=*/false, nullptr);

@@ -38,13 +38,23 @@ void mirror_entry(MarketMatrix &matrix, size_t entry) {
 
 // A position given from both sides may be one entry listed twice or two that add up: no guessing.
 void gather_in_lower_triangle(MarketMatrix &matrix, const Header &header, const TextInput &input) {
-  const std::vector<int32_t> &rows = matrix.row_indices;
-  const std::vector<int32_t> &columns = matrix.column_indices;
-  std::vector<std::pair<int32_t, int32_t>> mirrored;
+  const Array<int32_t> &rows = matrix.row_indices;
+  const Array<int32_t> &columns = matrix.column_indices;
+  size_t above = 0;
+  size_t below = 0;
   for (size_t entry = 0; entry < rows.size(); ++entry) {
-    if (rows[entry] < columns[entry]) mirrored.emplace_back(columns[entry], rows[entry]);
+    above += rows[entry] < columns[entry];
+    below += rows[entry] > columns[entry];
   }
-  if (mirrored.empty()) return;
+  if (above == 0) return;
+  // Stays empty for an upper triangle alone, where no position can come twice.
+  std::vector<std::pair<int32_t, int32_t>> mirrored;
+  if (below > 0) {
+    mirrored.reserve(above);
+    for (size_t entry = 0; entry < rows.size(); ++entry) {
+      if (rows[entry] < columns[entry]) mirrored.emplace_back(columns[entry], rows[entry]);
+    }
+  }
   std::ranges::sort(mirrored);
   for (size_t entry = 0; entry < rows.size(); ++entry) {
     const int32_t row = rows[entry];
@@ -72,6 +82,7 @@ MarketMatrix read_market(const std::string &path, bool allow_complex, ThreadPool
     add_array_indices(matrix);
     return matrix;
   }
+  if (header.indices == 1) matrix.column_indices.assign(matrix.row_indices.size(), 0);
   if (matrix.shape.field == Field::pattern && matrix.shape.symmetry == SPLA_SYMMETRY_SKEW) {
     // A mirrored entry is -1, which a pattern cannot hold.
     matrix.shape.field = Field::real;

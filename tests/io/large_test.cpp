@@ -21,7 +21,7 @@ void spoil_entry(std::string &text, int entry) {
   text[text.find(" " + std::to_string(entry) + ".5") + 1] = 'x';
 }
 
-TEST_CASE("a large file reads and writes alike with any number of threads") {
+TEST_CASE("a large file reads and writes alike with any number of threads", "[threads]") {
   const std::string text = diagonal_file();
   for (const int threads : {1, 2, 7}) {
     CHECK((written(read_text(text, SPLA_TYPE_DEFAULT, threads)) == text));
@@ -29,13 +29,25 @@ TEST_CASE("a large file reads and writes alike with any number of threads") {
   CHECK((written(read_text(gzipped(diagonal_file("\r")))) == text));
 }
 
-TEST_CASE("the earliest fault is reported with any number of threads") {
+TEST_CASE("the earliest fault is reported with any number of threads", "[threads]") {
   std::string text = diagonal_file();
   for (const int entry : {599999, 520000, 510001, 500003}) spoil_entry(text, entry);
   for (const int threads : {1, 2, 7}) {
     CHECK_THAT(try_read_text(text, SPLA_TYPE_DEFAULT, threads).message,
                ContainsSubstring("line 500005: 'x00003.5'"));
   }
+}
+
+TEST_CASE("entries survive as their arrays grow, whatever the header declares") {
+  // Comments fill the first block, so that its few entries get arrays that are soon too small.
+  const std::string clean = diagonal_file();
+  std::string text = clean;
+  const std::string comment = "%" + std::string(size_t{5} << 20, 'c') + "\n";
+  text.insert(text.find("\n1000 1000 ") + 1, comment + comment);
+  CHECK((written(read_text(text)) == clean));
+
+  text.replace(text.find(" 600000\n"), 7, " 9000000000000000000");
+  CHECK_THAT(try_read_text(text).message, ContainsSubstring("ends after 600000"));
 }
 
 TEST_CASE("a CRLF across the end of a block is one line end") {
