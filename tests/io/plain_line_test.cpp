@@ -1,6 +1,7 @@
 // Plain lines take a quicker path than the others, and the two must not differ.
 #include <algorithm>
 #include <random>
+#include <tuple>
 
 #include "fixture.hpp"
 
@@ -9,11 +10,32 @@ namespace {
 
 const std::string largest_shape = "2147483647 2147483647 ";
 
-// The matrix as it is written, or the refusal from its line number on.
+// Without the scratch file's name.
+std::string refusal_in(const Reading &reading) {
+  return reading.message.substr(reading.message.find(", line "));
+}
+
+// The matrix as it is written, or the refusal.
 std::string outcome(const std::string &text) {
   const Reading reading = try_read_text(text, SPLA_TYPE_DEFAULT, 1);
-  if (reading.status == SPLA_OK) return written(reading.matrix);
-  return reading.message.substr(reading.message.find(", line "));
+  return reading.status == SPLA_OK ? written(reading.matrix) : refusal_in(reading);
+}
+
+// For a file of one entry; unlike `outcome`, it waits for no disk.
+std::tuple<int32_t, int32_t, double, std::string> entry_or_refusal(const std::string &text) {
+  const Reading reading = try_read_text(text, SPLA_TYPE_DEFAULT, 1);
+  if (reading.status != SPLA_OK) return {-1, -1, 0, refusal_in(reading)};
+  int32_t row = -1;
+  int32_t column = -1;
+  double value = 0;
+  spla_sparse_buffers coo{};
+  coo.size = sizeof coo;
+  coo.capacity = 1;
+  coo.row_indices = &row;
+  coo.column_indices = &column;
+  coo.values = &value;
+  REQUIRE(spla_matrix_to_coo(reading.matrix.get(), &coo, nullptr) == SPLA_OK);
+  return {row, column, value, ""};
 }
 
 TEST_CASE("indices of every length are read, up to the limit and no further") {
@@ -44,7 +66,7 @@ TEST_CASE("a line with any one byte changed reads alike on both paths") {
       changed[at] = static_cast<char>(byte);
       INFO("byte " << byte << " at " << at);
       // A last line with no LF is never plain.
-      CHECK(outcome(top + changed + "\n") == outcome(top + changed));
+      CHECK(entry_or_refusal(top + changed + "\n") == entry_or_refusal(top + changed));
     }
   }
 }
