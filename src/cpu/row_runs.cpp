@@ -67,7 +67,8 @@ template <class T, int Width>
   }
 }
 
-// Takes passes of `Width` columns while they fit, and leaves the rest to narrower ones.
+// Takes passes of `Width` columns while they fit, and leaves the rest to narrower ones. Only fully
+// unrolled loops keep the sums in vector registers.
 template <class T, int Width, bool Contiguous, class Entries>
 void multiply_passes(const ColumnBlock &block, const Entries entries, std::span<const RowRun> runs,
                      ColumnRange columns) {
@@ -81,8 +82,10 @@ void multiply_passes(const ColumnBlock &block, const Entries entries, std::span<
       for (int64_t k = runs[index].begin; k < runs[index].end; ++k) {
         const Sum<T> value = widen_inline(entries.value(k));
         const T *x_row = x + entries.index(k) * down;
+#pragma GCC unroll 32
         for (int j = 0; j < Width; ++j) sums[j] += value * widen_inline(x_row[j * across]);
       }
+#pragma GCC unroll 32
       for (int j = 0; j < Width; ++j) all_sums[index][j] = sums[j];
     }
     store_runs<T, Width>(block, runs, columns.begin, all_sums.data());
