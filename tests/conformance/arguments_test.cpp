@@ -1,48 +1,8 @@
 // Spoils each argument of each call in turn.
-#include "harness/sweep.hpp"
+#include "harness/faults.hpp"
 
 namespace conformance {
 namespace {
-
-constexpr uint32_t kUnknownFlag = 1U << 30;
-constexpr int32_t kUnknown = 99;
-
-const Scope kOneCase{.formats = Formats::only_auto, .types = {SPLA_TYPE_F64}};
-
-template <class Struct>
-struct Fault {
-  const char *name;
-  void (*spoil)(Struct &);
-};
-
-// FAULT(rows = -1) spoils a struct so, and is named so in a failure.
-#define FAULT(change)                              \
-  {                                                \
-#change, [](auto &spoiled) { spoiled.change; } \
-  }
-
-// The call must take the good struct, and refuse it with any one fault.
-template <class Struct, class Call>
-void expect_each_refused(const Struct &good, std::initializer_list<Fault<Struct>> faults,
-                         const Call &call) {
-  for (const Fault<Struct> &fault : faults) {
-    const Note note(fault.name);
-    Struct spoiled = good;
-    fault.spoil(spoiled);
-    EXPECT_BAD_ARGUMENT(call(spoiled));
-  }
-  EXPECT_OK(call(good));
-}
-
-// Runs a call that makes a handle: on failure the handle must be null.
-template <class Handle, class Create>
-spla_status status_of_making(const Create &create) {
-  auto *made = reinterpret_cast<Handle *>(alignof(std::max_align_t));
-  const spla_status status = create(&made);
-  EXPECT((status == SPLA_OK) == (made != nullptr));
-  Destroy()(made);
-  return status;
-}
 
 TEST_CASE("null handles and results are refused", "[arguments]") {
   sweep(varied(70, 50), kOneCase, [](const Case &test) {
@@ -195,7 +155,8 @@ TEST_CASE("bad targets of an export are refused", "[arguments]") {
     expect_each_refused(
         *dense.view(),
         {FAULT(rows = 6), FAULT(columns = 4), FAULT(type = SPLA_TYPE_F64), FAULT(data = nullptr),
-         FAULT(row_stride = 0), FAULT(column_stride = 0), FAULT(memory = SPLA_MEMORY_DEVICE)},
+         FAULT(row_stride = 0), FAULT(column_stride = 0), FAULT(memory = SPLA_MEMORY_DEVICE),
+         FAULT(batches = 2), FAULT(batches = -1)},
         [&](const spla_dense &view) {
           return spla_matrix_to_dense(test.matrix, &view, test.stream());
         });
@@ -206,9 +167,10 @@ TEST_CASE("bad plan options are refused", "[arguments]") {
   sweep(varied(70, 50), kOneCase, [](const Case &test) {
     expect_each_refused(
         test.options(),
-        {FAULT(flags = kUnknownFlag), FAULT(kind = kUnknown), FAULT(operation = 3),
-         FAULT(operation = -1), FAULT(format = kUnknown), FAULT(format = -1), FAULT(values = 3),
-         FAULT(dense_columns = -1), FAULT(expected_calls = -1), FAULT(max_bytes = -1)},
+        {FAULT(flags = kUnknownFlag), FAULT(kind = kUnknown), FAULT(kind = 3), FAULT(kind = -1),
+         FAULT(operation = 3), FAULT(operation = -1), FAULT(format = kUnknown), FAULT(format = -1),
+         FAULT(values = 3), FAULT(dense_columns = -1), FAULT(expected_calls = -1),
+         FAULT(max_bytes = -1)},
         [&](const spla_plan_options &options) {
           return status_of_making<spla_plan>([&](spla_plan **made) {
             return spla_plan_create(test.matrix, &options, test.stream(), made);
@@ -240,7 +202,7 @@ TEST_CASE("bad products are refused", "[arguments]") {
           {FAULT(size = 0), FAULT(flags = kUnknownFlag), FAULT(type = SPLA_TYPE_F32),
            FAULT(type = kUnknown), FAULT(memory = kUnknown), FAULT(data = nullptr), FAULT(rows--),
            FAULT(rows = -1), FAULT(columns = 0), FAULT(columns = -1), FAULT(row_stride = INT64_MAX),
-           FAULT(row_stride = INT64_MIN)},
+           FAULT(row_stride = INT64_MIN), FAULT(batches = -1), FAULT(batches = 2)},
           [&](const spla_dense &view) {
             spla_product product = good;
             product.*operand = &view;

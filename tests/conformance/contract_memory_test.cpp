@@ -1,7 +1,8 @@
 // Line 13 of docs/contract.md: each allocation fails in turn.
 #include "harness/counting_allocator.hpp"
 #include "harness/heap_watch.hpp"
-#include "harness/sweep.hpp"
+#include "harness/products.hpp"
+#include "harness/sampling.hpp"
 
 namespace conformance {
 namespace {
@@ -38,6 +39,23 @@ void check_pipeline(const Case &test, spla_context *context, int32_t values,
   });
   make("clone", clone,
        [&](spla_plan **made) { return spla_plan_clone(plan.get(), test.stream(), made); });
+
+  const auto plan_of_kind = [&](const char *name, spla_plan_options chosen, int32_t kind) {
+    chosen.kind = kind;
+    Plan other;
+    make(name, other, [&](spla_plan **made) {
+      return spla_plan_create(matrix.get(), &chosen, test.stream(), made);
+    });
+    return other;
+  };
+  if (test.format.tuning == nullptr) {
+    const Plan reversed = plan_of_kind("dense times sparse", options, SPLA_KIND_DENSE_TIMES_SPARSE);
+    check_dense_times_sparse(test, reversed, test.sample, 2);
+  }
+  if (test.format.id == SPLA_FORMAT_AUTO) {
+    const Plan sampled = plan_of_kind("sampled", test.options(), SPLA_KIND_SAMPLED);
+    Sampling(test, arrays.sample(), {.inner = 3}).check(sampled);
+  }
 
   auto buffers = blank<spla_sparse_buffers>();
   buffers.capacity = 2 * test.sample.entries();

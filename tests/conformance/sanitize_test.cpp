@@ -3,6 +3,8 @@
 #include "harness/coded_samples.hpp"
 #include "harness/encodings.hpp"
 #include "harness/epilogue.hpp"
+#include "harness/products.hpp"
+#include "harness/sampling.hpp"
 
 namespace conformance {
 namespace {
@@ -80,6 +82,28 @@ TEST_CASE("reduced: views and values", "[sanitize]") {
     check_views(test, test.plan(), {2, -3, 1}, {2, 2, 1}, &out);
     check_updates(test, {.layout = SPLA_LAYOUT_COO});
     check_external_values(test, {.layout = SPLA_LAYOUT_CSC});
+  });
+}
+
+TEST_CASE("reduced: batches, and dense times sparse", "[sanitize]") {
+  const Scope scope{.types = {SPLA_TYPE_COMPLEX64},
+                    .operations = {SPLA_OPERATION_ADJOINT},
+                    .tunings = {"encoding=slices"}};
+  sweep(untidy(60, 70), scope, [](const Case &test) {
+    Batches(test, 2, {.x = 2, .y = 1, .out = 2, .values = 2})
+        .check(test.plan(SPLA_VALUES_EXTERNAL));
+    check_dense_times_sparse(test, test.plan_of_kind(SPLA_KIND_DENSE_TIMES_SPARSE, test.matrix),
+                             test.sample, 2);
+  });
+}
+
+TEST_CASE("reduced: the sampled product", "[sanitize]") {
+  sweep(untidy(21, 17), {.formats = Formats::only_auto}, [](const Case &test) {
+    const Plan plan = test.plan_of_kind(SPLA_KIND_SAMPLED, test.matrix);
+    const Sample given = arranged(test.sample, SPLA_LAYOUT_CSR);
+    for (int64_t inner : {0, 3, 17, 131}) {
+      Sampling(test, given, {.inner = inner, .left_batches = 3, .out_batches = 3}).check(plan);
+    }
   });
 }
 

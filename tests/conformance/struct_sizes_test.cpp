@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "harness/sweep.hpp"
+#include "harness/sampling.hpp"
 
 namespace conformance {
 namespace {
@@ -103,11 +103,27 @@ TEST_CASE("input structs may be shorter, or longer with a zero tail", "[argument
     check_input("product", product_of(x, y), offsetof(spla_product, out), multiply);
     check_input("product with no epilogue", product_of(x, y), offsetof(spla_product, row_scale),
                 multiply);
-    check_input("dense", *x.view(), offsetof(spla_dense, row_stride), [&](const spla_dense *view) {
+    const auto multiply_by = [&](const spla_dense *view) {
       spla_product product = product_of(x, y);
       product.x = view;
       return multiply(&product);
-    });
+    };
+    check_input("dense", *x.view(), offsetof(spla_dense, row_stride), multiply_by);
+    check_input("dense with no batches", *x.view(), offsetof(spla_dense, batches), multiply_by);
+
+    const Plan sampling = test.plan_of_kind(SPLA_KIND_SAMPLED, test.matrix);
+    Sampling call(test, test.sample, {.inner = 3});
+    call.product.y = call.product.out;
+    call.product.out = nullptr;
+    call.product.alpha = call.product.beta = nullptr;
+    check_input("sampled product", call.product, offsetof(spla_sampled_product, out),
+                [&](const spla_sampled_product *product) {
+                  call.out.write({});
+                  const spla_status status =
+                      spla_multiply_sampled(sampling.get(), product, test.stream());
+                  if (status == SPLA_OK) expect_close(call.out.read(), call.expected(1, 0));
+                  return status;
+                });
   });
 }
 
@@ -125,6 +141,9 @@ TEST_CASE("output structs are filled up to the caller's size", "[arguments]") {
         [&](spla_matrix_info *info) { return spla_matrix_get_info(test.matrix, info); });
     check_output<spla_plan_info>(
         "plan", offsetof(spla_plan_info, bytes),
+        [&](spla_plan_info *info) { return spla_plan_get_info(plan.get(), info); });
+    check_output<spla_plan_info>(
+        "plan with no kind", offsetof(spla_plan_info, kind),
         [&](spla_plan_info *info) { return spla_plan_get_info(plan.get(), info); });
     check_output<spla_plan_part>(
         "part", offsetof(spla_plan_part, encoding),

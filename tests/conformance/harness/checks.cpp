@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "heap_watch.hpp"
+
 namespace conformance {
 namespace {
 
@@ -17,17 +19,24 @@ int64_t plan_free_workspace_bytes(const Case &test, const spla_sparse &csr) {
   return bytes;
 }
 
-void scale(spla_product &product) {
-  product.alpha = &kAlpha;
-  product.beta = &kBeta;
-  product.scalar_type = SPLA_TYPE_F64;
-}
-
 }  // namespace
 
 Buffer make_workspace(Backend &backend, int64_t bytes) {
   constexpr int64_t kAlignment = 16;
   return {backend, Bytes(std::max(bytes, kAlignment), kPoison), SPLA_MEMORY_DEFAULT, kAlignment};
+}
+
+void run_captured(const Case &test, const std::function<spla_status()> &call) {
+  if (test.backend.is_gpu()) {
+    const Graph graph(test.stream(), [&] { EXPECT_OK(call()); });
+    EXPECT(graph.only_computes_and_copies());
+    graph.launch();
+    test.backend.synchronize();
+  } else {
+    const HeapWatch heap;
+    EXPECT_OK(call());
+    EXPECT(heap.calls() == 0);
+  }
 }
 
 Expected product_with_values(const Case &test, const Sample &given, const Scalars &values) {

@@ -32,6 +32,17 @@ struct PlanFreeCall {
 // Scratch for a product: garbage, aligned to 16 and no more, and never null.
 Buffer make_workspace(Backend &backend, int64_t bytes);
 
+// Sets alpha and beta to kAlpha and kBeta.
+template <class Product>
+void scale(Product &product) {
+  product.alpha = &kAlpha;
+  product.beta = &kBeta;
+  product.scalar_type = SPLA_TYPE_F64;
+}
+
+// Makes a call that must not use the heap; on a GPU, captures it and launches the graph.
+void run_captured(const Case &test, const std::function<spla_status()> &call);
+
 // op(A) x for the problem's x, had `given` these values.
 Expected product_with_values(const Case &test, const Sample &given, const Scalars &values);
 

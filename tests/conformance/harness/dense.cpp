@@ -15,26 +15,40 @@ spla_dense view_without_data(int32_t type, int64_t rows, const Placement &placem
   view.memory = placement.memory;
   view.rows = rows;
   view.columns = placement.width;
+  view.batches = placement.batches;
   if ((placement.flags & SPLA_DENSE_CONTIGUOUS) == 0) {
     view.row_stride = placement.row_stride;
     view.column_stride = placement.column_stride;
+    view.batch_stride = placement.batch_stride;
   }
   return view;
 }
 
 }  // namespace
 
+Placement Placement::in_batches(int64_t count, int64_t rows) const {
+  Placement result = *this;
+  result.batches = count;
+  result.batch_stride = std::max(rows * std::abs(row_stride), width * std::abs(column_stride)) + 3;
+  return result;
+}
+
 Dense::Positions::Positions(int64_t element_bytes, int64_t rows, const Placement &placement,
                             size_t guard_bytes) {
   if (rows == 0 || placement.width == 0) return;
   const int64_t down = placement.row_stride * element_bytes;
   const int64_t across = placement.column_stride * element_bytes;
+  const int64_t apart = placement.batch_stride * element_bytes;
   const int64_t origin = static_cast<int64_t>(guard_bytes) -
                          std::min<int64_t>(0, (rows - 1) * down) -
-                         std::min<int64_t>(0, (placement.width - 1) * across);
-  elements.reserve(rows * placement.width);
-  for (int64_t j = 0; j < placement.width; ++j) {
-    for (int64_t i = 0; i < rows; ++i) elements.push_back(origin + i * down + j * across);
+                         std::min<int64_t>(0, (placement.width - 1) * across) -
+                         std::min<int64_t>(0, (placement.batches - 1) * apart);
+  elements.reserve(rows * placement.width * placement.batches);
+  for (int64_t batch = 0; batch < placement.batches; ++batch) {
+    for (int64_t j = 0; j < placement.width; ++j) {
+      const int64_t top = origin + batch * apart + j * across;
+      for (int64_t i = 0; i < rows; ++i) elements.push_back(top + i * down);
+    }
   }
   buffer_bytes = *std::max_element(elements.begin(), elements.end()) + element_bytes + guard_bytes;
 }
@@ -85,6 +99,13 @@ Scalars Dense::read() const {
   for (size_t position : positions_.elements) std::fill_n(&image[position], element_bytes, kPoison);
   if (image != Bytes(image.size(), kPoison)) throw Failure("memory beside the view was written");
   return values;
+}
+
+Scalars Dense::batch(int64_t index) const {
+  const Scalars values = read();
+  const int64_t count = view_.rows * view_.columns;
+  const auto first = values.begin() + (view_.batches == 1 ? 0 : index * count);
+  return {first, first + count};
 }
 
 }  // namespace conformance

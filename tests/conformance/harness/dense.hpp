@@ -13,9 +13,17 @@ struct Placement {
   uint32_t flags = 0;
   int32_t memory = SPLA_MEMORY_DEFAULT;
   bool barely_aligned = false;
+  int64_t batches = 1;
+  int64_t batch_stride = 0;
+
+  // Batches that lie one after another, with a gap, if each has this many rows.
+  Placement in_batches(int64_t count, int64_t rows) const;
 };
 
-// Values go in and come out column after column.
+inline Placement row_major(int64_t width) { return {width, width, 1}; }
+inline Placement column_major(int64_t width, int64_t rows) { return {width, 1, rows + 1}; }
+
+// Values go in and come out column after column, and batch after batch.
 class Dense {
  public:
   static Dense input(Backend &backend, int32_t type, int64_t rows, const Scalars &values,
@@ -32,6 +40,8 @@ class Dense {
   spla_dense column(int64_t index) const;
 
   Scalars read() const;
+  // The values of one batch; a view with one batch gives it for any index.
+  Scalars batch(int64_t index) const;
   Bytes bits() const { return buffer_.read(); }
   void write(const Scalars &values);
   bool is_unchanged() const { return buffer_.is_unchanged(); }

@@ -12,22 +12,18 @@ Placement interleaved(int64_t width, int64_t row_stride) {
   return {width, row_stride * width, 1, 0, SPLA_MEMORY_DEFAULT, true};
 }
 
-Dense random_input(const Case &test, int64_t rows, uint64_t seed, const Placement &placement) {
-  return test.input(random_values(rows * placement.width, seed), placement);
-}
-
 }  // namespace
 
 Epilogue::Epilogue(const Case &test, int64_t width)
     : test(test),
       width(width),
-      x(random_input(test, test.problem.columns, 11, interleaved(width, 1))),
-      y(random_input(test, test.problem.rows, 12, interleaved(width, -1))),
+      x(test.random_input(test.problem.columns, 11, interleaved(width, 1))),
+      y(test.random_input(test.problem.rows, 12, interleaved(width, -1))),
       out(test.output({}, {width, 1, test.problem.rows + 3})),
-      row_scale(random_input(test, test.problem.rows, 13, interleaved(1, 2))),
-      diagonal(random_input(test, test.problem.rows, 14, interleaved(1, -3))),
-      diagonal_operand(random_input(test, test.problem.rows, 15, interleaved(width, 3))),
-      dot_operand(random_input(test, test.problem.rows, 16, interleaved(width, -2))),
+      row_scale(test.random_input(test.problem.rows, 13, interleaved(1, 2))),
+      diagonal(test.random_input(test.problem.rows, 14, interleaved(1, -3))),
+      diagonal_operand(test.random_input(test.problem.rows, 15, interleaved(width, 3))),
+      dot_operand(test.random_input(test.problem.rows, 16, interleaved(width, -2))),
       dots(Dense::output(test.backend, describe(test.type).sum_type, width, {},
                          {.barely_aligned = true})) {
   product.x = x.view();

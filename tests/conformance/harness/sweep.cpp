@@ -121,7 +121,12 @@ spla_plan_options Case::options(int32_t values) const {
 }
 
 Plan Case::plan_of(const spla_matrix *other, int32_t values) const {
-  const spla_plan_options chosen = options(values);
+  return plan_of_kind(SPLA_KIND_MULTIPLY, other, values);
+}
+
+Plan Case::plan_of_kind(int32_t kind, const spla_matrix *other, int32_t values) const {
+  spla_plan_options chosen = options(values);
+  chosen.kind = kind;
   spla_plan *plan = nullptr;
   EXPECT_OK(spla_plan_create(other, &chosen, stream(), &plan));
   return Plan(plan);
@@ -141,7 +146,13 @@ Plan Case::clone(const Plan &plan) const {
 
 Dense Case::input(const Scalars &values, const Placement &placement) const {
   const auto count = static_cast<int64_t>(values.size());
-  return Dense::input(backend, type, count / placement.width, values, placement);
+  return Dense::input(backend, type, count / (placement.width * placement.batches), values,
+                      placement);
+}
+
+Dense Case::random_input(int64_t rows, uint64_t seed, const Placement &placement) const {
+  const Scalars values = random_values(rows * placement.width * placement.batches, seed);
+  return Dense::input(backend, type, rows, values, placement);
 }
 
 Dense Case::output(const Scalars &values, const Placement &placement) const {

@@ -64,10 +64,13 @@ struct Case {
   spla_plan_options options(int32_t values = SPLA_VALUES_FIXED) const;
   Plan plan(int32_t values = SPLA_VALUES_FIXED) const { return plan_of(matrix, values); }
   Plan plan_of(const spla_matrix *other, int32_t values = SPLA_VALUES_FIXED) const;
+  Plan plan_of_kind(int32_t kind, const spla_matrix *other,
+                    int32_t values = SPLA_VALUES_FIXED) const;
   Plan plan_with(const std::string &more_tuning) const;
   Plan clone(const Plan &plan) const;
 
   Dense input(const Scalars &values, const Placement &placement = {}) const;
+  Dense random_input(int64_t rows, uint64_t seed, const Placement &placement = {}) const;
   Dense output(const Scalars &values = {}, const Placement &placement = {}) const;
 
   // The result of spla_spmv; with no `y`, it starts as NaN.
