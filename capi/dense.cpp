@@ -33,9 +33,13 @@ int64_t reach(const Dense &view, int64_t count, int64_t stride) {
 
 Extent extent_of(const Dense &view) {
   int64_t before = 0, after = 0;
-  for (const auto &[count, stride] : axes_of(view)) {
-    if (stride != 0) (stride < 0 ? before : after) += reach(view, count, stride);
-  }
+  const auto add = [&](int64_t count, int64_t stride) {
+    if (stride > 0) after += reach(view, count, stride);
+    if (stride < 0) before += reach(view, count, stride);
+  };
+  add(view.rows, view.row_stride);
+  add(view.columns, view.column_stride);
+  add(view.batches, view.batch_stride);
   const Extent first =
       array_extent(view.data, 1, view.element_bytes, core::type_alignment(view.type), view.name);
   require(static_cast<uintptr_t>(-before) < reinterpret_cast<uintptr_t>(view.data), view.name,

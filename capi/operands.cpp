@@ -117,75 +117,85 @@ void Operands::read_views(const OperandReader &reader, const spla_product &produ
 }
 
 void Operands::read_epilogue(const OperandReader &reader, const spla_product &product) {
+  EpilogueViews &views = epilogue_.emplace();
   const auto input = [&](const spla_dense *given, int64_t columns, const char *name) {
-    return given == nullptr ? Dense{} : reader.view(given, out_.rows, columns, name);
+    return reader.view(given, out_.rows, columns, name);
   };
 
   if (product.dot_operand == nullptr) {
     require(product.dot == nullptr,
             "product.dot is set but product.dot_operand is NULL; pass both, or neither");
   } else {
-    dots_ = read_dots(reader, product.dot, out_);
-    require_apart(out_, dots_);
-    require_outside(workspace_, dots_.extent, dots_.name);
-    dot_operand_ = input(product.dot_operand, out_.columns, "dot_operand");
-    require_input(dot_operand_, true);
-    product_.dot_operand.stride = dot_operand_.row_stride;
+    views.dots = read_dots(reader, product.dot, out_);
+    require_apart(out_, views.dots);
+    require_outside(workspace_, views.dots.extent, views.dots.name);
+    views.dot_operand = input(product.dot_operand, out_.columns, "dot_operand");
+    require_input(views.dot_operand, true);
+    product_.dot_operand.stride = views.dot_operand.row_stride;
   }
 
   if (product.diagonal_operand != nullptr) {
     require(product.diagonal != nullptr,
             "product.diagonal_operand is set but product.diagonal is NULL; pass the diagonal too");
-    diagonal_operand_ = input(product.diagonal_operand, out_.columns, "diagonal_operand");
-    require_input(diagonal_operand_, true);
+    views.diagonal_operand = input(product.diagonal_operand, out_.columns, "diagonal_operand");
+    require_input(views.diagonal_operand, true);
   } else if (product.diagonal != nullptr) {
     require(x_.rows == out_.rows, "product.diagonal multiplies x by default, but op(A) is ",
             out_.rows, " x ", x_.rows, " and not square; pass product.diagonal_operand");
-    diagonal_operand_ = x_;
+    views.diagonal_operand = x_;
   }
-  product_.diagonal_operand.stride = diagonal_operand_.row_stride;
+  product_.diagonal_operand.stride = views.diagonal_operand.row_stride;
 
-  row_scale_ = input(product.row_scale, 1, "row_scale");
-  require_input(row_scale_);
-  product_.row_scale.stride = row_scale_.row_stride;
-  diagonal_ = input(product.diagonal, 1, "diagonal");
-  require_input(diagonal_);
-  product_.diagonal.stride = diagonal_.row_stride;
+  const auto factors = [&](const spla_dense *given, Dense &view, core::RowVector &vector,
+                           const char *name) {
+    if (given == nullptr) return;
+    view = input(given, 1, name);
+    require_input(view);
+    vector.stride = view.row_stride;
+  };
+  factors(product.row_scale, views.row_scale, product_.row_scale, "row_scale");
+  factors(product.diagonal, views.diagonal, product_.diagonal, "diagonal");
 }
 
 // Batches of vectors are one block, which reads A less often, if they share what columns share.
 void Operands::take_batches_as_columns() {
-  if (out_.columns != 1 || has_separate_values() || row_scale_.batch_stride != 0 ||
-      diagonal_.batch_stride != 0)
-    return;
-  for (Dense *view : {&x_, &y_, &out_, &diagonal_operand_, &dot_operand_, &dots_}) {
-    view->swap_columns_and_batches();
+  if (out_.columns != 1 || has_separate_values()) return;
+  if (epilogue_) {
+    EpilogueViews &views = *epilogue_;
+    if (views.row_scale.batch_stride != 0 || views.diagonal.batch_stride != 0) return;
+    for (Dense *view : {&views.diagonal_operand, &views.dot_operand, &views.dots})
+      view->swap_columns_and_batches();
   }
+  for (Dense *view : {&x_, &y_, &out_}) view->swap_columns_and_batches();
 }
 
 void Operands::point_at_batch(core::Product &product, int64_t batch) const {
   product.x = x_.batch(batch);
   product.y = y_.batch(batch);
   product.out = out_.batch(batch);
-  product.row_scale.data = row_scale_.batch(batch);
-  product.diagonal.data = diagonal_.batch(batch);
-  product.diagonal_operand.data = diagonal_operand_.batch(batch);
-  product.dot_operand.data = dot_operand_.batch(batch);
-  product.dot = dots_.batch(batch);
+  if (!epilogue_) return;
+  product.row_scale.data = epilogue_->row_scale.batch(batch);
+  product.diagonal.data = epilogue_->diagonal.batch(batch);
+  product.diagonal_operand.data = epilogue_->diagonal_operand.batch(batch);
+  product.dot_operand.data = epilogue_->dot_operand.batch(batch);
+  product.dot = epilogue_->dots.batch(batch);
 }
 
 core::ColumnBlock Operands::block(int64_t batch) const {
-  core::ColumnBlock block{product_,
-                          out_.type,
-                          out_.columns,
-                          {x_.column_stride, y_.column_stride, out_.column_stride,
-                           diagonal_operand_.column_stride, dot_operand_.column_stride}};
+  core::ColumnBlock block{
+      product_, out_.type, out_.columns, {x_.column_stride, y_.column_stride, out_.column_stride}};
+  if (epilogue_) {
+    block.strides.diagonal_operand = epilogue_->diagonal_operand.column_stride;
+    block.strides.dot_operand = epilogue_->dot_operand.column_stride;
+  }
   point_at_batch(block.first, batch);
   return block;
 }
 
 void Operands::zero_dots(core::Backend &backend, core::Stream stream) const {
-  backend.zero(dots_.data, dots_.extent.end - dots_.extent.begin, stream);
+  if (!epilogue_) return;
+  const Dense &dots = epilogue_->dots;
+  backend.zero(dots.data, dots.extent.end - dots.extent.begin, stream);
 }
 
 // An input of out's shape may be out itself, since only a row's own store reads its element.
@@ -193,12 +203,8 @@ void Operands::require_input(const Dense &input, bool may_be_out) const {
   require_batches_of(out_, input);
   if (input.extent.empty()) return;
   if (!may_be_out || !same_elements(input, out_)) require_apart(input, out_);
-  require_apart(input, dots_);
+  if (epilogue_) require_apart(input, epilogue_->dots);
   require_outside(workspace_, input.extent, input.name);
-}
-
-void Operands::require_unwritten(Extent input, const char *name) const {
-  if (!input.empty()) require_input(as_dense(input, name));
 }
 
 }  // namespace libspla::capi

@@ -1,6 +1,8 @@
 // Checks a spla_product, and hands it on one batch at a time.
 #pragma once
 
+#include <optional>
+
 #include "capi/operand_reader.hpp"
 #include "plan/column_block.hpp"
 
@@ -28,7 +30,9 @@ class Operands {
   void zero_dots(core::Backend &backend, core::Stream stream) const;
 
   // Refuses a further input that the results or the workspace would overwrite.
-  void require_unwritten(Extent input, const char *name) const;
+  void require_unwritten(Extent input, const char *name) const {
+    if (!input.empty()) require_input(as_dense(input, name));
+  }
 
   // The first column of the first batch, for the caller to complete with what all share.
   core::Product &first() { return product_; }
@@ -44,6 +48,12 @@ class Operands {
   }
 
  private:
+  struct EpilogueViews {
+    EpilogueViews() {}  // not defaulted, which would clear it all twice
+    Dense row_scale, diagonal, diagonal_operand, dot_operand;
+    Dense dots;  // one row for each batch
+  };
+
   void read_views(const OperandReader &reader, const spla_product &product,
                   const ProductShape &shape);
   void read_epilogue(const OperandReader &reader, const spla_product &product);
@@ -51,8 +61,8 @@ class Operands {
   void take_batches_as_columns();
   void point_at_batch(core::Product &product, int64_t batch) const;
 
-  Dense x_, y_, out_, values_, row_scale_, diagonal_, diagonal_operand_, dot_operand_;
-  Dense dots_;  // one row for each batch
+  Dense x_, y_, out_, values_;
+  std::optional<EpilogueViews> epilogue_;  // so that a plain product does not pay to clear them
   Extent workspace_;
   core::Product product_;
   bool allows_atomics_ = false;

@@ -17,6 +17,8 @@ void read_struct_bytes(void *known, size_t known_size, const void *given, const 
 
 template <class Struct>
 Struct read_struct(const Struct *given, const char *name) {
+  // The usual case, which is on the path of every product.
+  if (given != nullptr && given->size == sizeof(Struct)) return *given;
   Struct known{};
   read_struct_bytes(&known, sizeof known, given, name);
   return known;

@@ -13,8 +13,8 @@ struct SamplingShape {
 };
 
 struct Sampling {
-  // `given` has its entries in the order of the matrix's arrays.
-  Sampling(const Case &test, Sample given, const SamplingShape &shape);
+  // The entries are in the order of the matrix's arrays.
+  Sampling(const Case &test, Sample entries, const SamplingShape &shape);
 
   // With the flags of `product`.
   Expected expected(Scalar alpha = kAlpha, Scalar beta = kBeta) const;
