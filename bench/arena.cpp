@@ -6,26 +6,37 @@ namespace libspla::bench {
 namespace {
 
 // Shows up any row that a product leaves unwritten. It is finite, since a peer may scale y by zero.
-Values stale_result(const TypedMatrix &matrix) {
-  Values y(matrix.pattern.rows * matrix.type.bytes);
-  parallel_for(matrix.pattern.rows,
-               [&](int64_t row) { matrix.type.store(y.data(), row, 12345.0); });
+Values stale_result(const ValueType &type, int64_t elements) {
+  Values y(elements * type.bytes);
+  parallel_for(elements, [&](int64_t index) { type.store(y.data(), index, 12345.0); });
   return y;
 }
 
 }  // namespace
 
-Arena::Arena(const Context &context, Timer &timer, const TypedMatrix &matrix)
+Arena::Arena(const Context &context, Timer &timer, const TypedMatrix &matrix,
+             const Workload &workload)
     : context_(context),
       timer_(timer),
+      workload_(workload),
       csr_bytes_(static_cast<double>(matrix.csr_bytes())),
-      reference_(matrix),
-      host_y_(stale_result(matrix)),
+      csr_bytes_read_(matrix.csr_bytes_read(workload)),
+      reference_(matrix, workload),
+      host_y_(stale_result(matrix.type, reference_.result_elements())),
       x_(context, reference_.x(), timer.stream()),
+      left_(context, reference_.left(), timer.stream()),
       y_(context, host_y_.size(), timer.stream()),
       stale_y_(context, host_y_, timer.stream()) {}
 
-Operands Arena::operands() { return {context_, timer_.stream(), x_.data(), y_.data()}; }
+Operands Arena::operands() {
+  return {context_,
+          timer_.stream(),
+          workload_,
+          x_.data(),
+          left_.data(),
+          y_.data(),
+          reference_.result_elements()};
+}
 
 void Arena::measure(const Contender &contender, bool with_costs, Result &result) {
   try {
@@ -64,7 +75,7 @@ void Arena::check_and_time(const Contender &contender, Result &result) {
   result.plan_bytes = prepared.plan_bytes;
   result.plan_products = prepared.plan_seconds / timing.device;
   result.plan_over_csr = static_cast<double>(prepared.plan_bytes) / csr_bytes_;
-  result.bytes_moved = prepared.matrix_bytes + static_cast<int64_t>(x_.size() + y_.size());
+  result.bytes_moved = prepared.matrix_bytes + dense_bytes();
 }
 
 void Arena::measure_costs(const Contender &contender, Result &result) {

@@ -79,17 +79,20 @@ class Run {
     for (const ValueType *type : subject.types) {
       const PlacedMatrix given(context_, pattern, *type, stream);
       for (const bool is_transposed : settings_.transposes) {
-        const CaseInfo problem{subject.set,
-                               subject.name,
-                               type->name,
-                               is_transposed,
-                               matrix.pattern.rows,
-                               matrix.pattern.columns,
-                               matrix.pattern.entries()};
         std::optional<PlacedMatrix> stored_transpose;
         if (is_transposed) stored_transpose.emplace(context_, *transposed_pattern, *type, stream);
-        compete(problem, subject.formats, given, stored_transpose ? *stored_transpose : given,
-                label + " " + type->name + ": ");
+        for (const Workload &workload : settings_.workloads) {
+          const CaseInfo problem{subject.set,
+                                 subject.name,
+                                 type->name,
+                                 is_transposed,
+                                 workload,
+                                 matrix.pattern.rows,
+                                 matrix.pattern.columns,
+                                 matrix.pattern.entries()};
+          compete(problem, subject.formats, given, stored_transpose ? *stored_transpose : given,
+                  label + " " + type->name + ": ");
+        }
       }
     }
   }
@@ -99,12 +102,15 @@ class Run {
     for (const ValueType *type : subject.types) {
       for (const int32_t format : subject.formats) {
         for (const bool is_transposed : settings_.transposes) {
-          Result result;
-          result.problem = {subject.set, subject.name, type->name, is_transposed, 0, 0, 0};
-          result.method = command::name_of(command::format_names, format);
-          result.is_ours = true;
-          result.detail = message;
-          publish(result);
+          for (const Workload &workload : settings_.workloads) {
+            Result result;
+            result.problem = {
+                subject.set, subject.name, type->name, is_transposed, workload, 0, 0, 0};
+            result.method = command::name_of(command::format_names, format);
+            result.is_ours = true;
+            result.detail = message;
+            publish(result);
+          }
         }
       }
     }
@@ -129,8 +135,9 @@ class Run {
   // We are handed the matrix as given; the peers and the reference get the operator as stored.
   void compete(const CaseInfo &problem, const std::vector<int32_t> &formats,
                const PlacedMatrix &given, const PlacedMatrix &stored, const std::string &label) {
-    Arena arena = with_progress(label + "the reference",
-                                [&] { return Arena(context_, *timer_, stored.host); });
+    Arena arena = with_progress(label + "the reference", [&] {
+      return Arena(context_, *timer_, stored.host, problem.workload);
+    });
     PeerTimes peer_times;
     const auto measure_all = [&](const std::vector<Contender> &contenders) {
       for (const Contender &contender : contenders) {
@@ -143,6 +150,8 @@ class Run {
         if (result.outcome == Outcome::right) {
           result.bandwidth_share =
               static_cast<double>(result.bytes_moved) / result.time / read_bandwidth_;
+          result.floor_time = static_cast<double>(arena.floor_bytes()) / read_bandwidth_;
+          result.over_floor = result.time / result.floor_time;
           peer_times.record_or_compare(contender.role, result);
         }
         publish(result);

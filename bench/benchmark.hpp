@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/generators.hpp"
+#include "bench/workload.hpp"
 #include "tools/support/value_type.hpp"
 
 namespace libspla::bench {
@@ -20,7 +21,8 @@ struct Settings {
   std::vector<const command::ValueType *> types;  // default: f64, or complex128 for a complex file
   std::vector<int32_t> formats;  // default: auto, and for a file as it is all of ours
   std::vector<std::string> tunings;
-  std::vector<bool> transposes = {false};  // each case runs once for each
+  std::vector<bool> transposes = {false};          // each case runs once for each
+  std::vector<Workload> workloads = {Workload()};  // and once for each of these, all of one kind
   bool costs = false;
   bool without_peers = false;
   bool verbose = false;

@@ -13,6 +13,7 @@ using command::ValueType;
 
 constexpr int64_t entries_on_a_cpu = 25'000'000;
 constexpr int64_t tiled_entries_on_a_gpu = 50'000'000;
+constexpr int64_t entries_for_blocks = 10'000'000;  // in place of both, for SpMM and SDDMM
 
 template <class Item>
 std::vector<Item> given_or(const std::vector<Item> &given, std::initializer_list<Item> fallback) {
@@ -60,7 +61,10 @@ std::vector<Case> list_cases(const Context &context, const Settings &settings) {
   std::vector<Case> cases = settings.real ? real : std::vector<Case>();
 
   std::optional<int64_t> entries = settings.entries;
-  if (!entries && !context.on_gpu()) entries = entries_on_a_cpu;
+  const bool for_vectors = settings.workloads.front().is_spmv();
+  if (!entries && !context.on_gpu()) entries = for_vectors ? entries_on_a_cpu : entries_for_blocks;
+  const int64_t tiled_entries =
+      entries.value_or(for_vectors ? tiled_entries_on_a_gpu : entries_for_blocks);
   // Plans of large matrices take seconds, so these sets leave out the formats not asked for.
   const auto formats = given_or<int32_t>(settings.formats, {SPLA_FORMAT_AUTO});
 
@@ -74,7 +78,7 @@ std::vector<Case> list_cases(const Context &context, const Settings &settings) {
   if (!settings.tiled) return cases;
   for (const Case &tile : real) {
     cases.push_back({"tiled", tile.name, tile.types, formats,
-                     [=] { return tiled(tile.make(), entries.value_or(tiled_entries_on_a_gpu)); }});
+                     [=] { return tiled(tile.make(), tiled_entries); }});
   }
   return cases;
 }

@@ -11,6 +11,7 @@ from html import escape
 from pathlib import Path
 
 COLOURS = {"f64": "#2a7fd4", "f32": "#e06c00"}
+PRODUCTS = {"spmv": "SpMV", "spmm": "SpMM", "sddmm": "SDDMM"}
 GREY = "#848d97"
 WIDTH, LEFT, RIGHT, TOP = 760, 170, 700, 72
 BAR = 10
@@ -24,6 +25,7 @@ Ratios = dict[str, dict[str, float | None]]
 class Runs:
     devices: set[str] = field(default_factory=set)
     peers: set[str] = field(default_factory=set)
+    products: set[str] = field(default_factory=set)
     sets: dict[str, Ratios] = field(default_factory=dict)
 
     def read(self, path: Path, method: str) -> None:
@@ -33,6 +35,9 @@ class Runs:
         for result in report["results"]:
             if result["method"] == method and result["type"] in COLOURS:
                 name = result["set"] + (", transposed" if result["transpose"] else "")
+                self.products.add(PRODUCTS[result.get("product", "spmv")])
+                if "product" in result:
+                    name += ", {product} with {dense_columns} {layout} columns".format(**result)
                 ratios = self.sets.setdefault(name, {}).setdefault(result["case"], {})
                 ratios[result["type"]] = result.get("versus_best")
 
@@ -100,7 +105,7 @@ def draw_set(y: float, name: str, ratios: Ratios, scale: Scale) -> Iterator[str]
 
 
 def draw(runs: Runs, method: str) -> str:
-    title = f"SpMV on {', '.join(runs.devices)}"
+    title = f"{' and '.join(sorted(runs.products))} on {', '.join(runs.devices)}"
     peers = ", ".join(sorted(runs.peers - {""}))
     body = [
         text(16, 26, title, "font-size='16' font-weight='bold'"),

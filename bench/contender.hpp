@@ -16,15 +16,18 @@ namespace libspla::bench {
 struct Operands {
   Context context;
   void *stream;
+  Workload workload;
   const void *x;
+  const void *left;  // only for SDDMM
   void *y;
+  int64_t y_elements;
 };
 
 struct Prepared {
   std::function<void()> multiply;  // owns the plan
   double plan_seconds = 0;
   int64_t plan_bytes = 0;
-  int64_t matrix_bytes = 0;  // what one product reads, besides x
+  int64_t matrix_bytes = 0;  // what one product reads, besides its dense operands
   std::string format;
   std::string reason;
 };

@@ -99,8 +99,9 @@ std::pair<uint32_t, uint32_t> rmat_edge(int64_t edge, int levels) {
   return {row, column};
 }
 
+template <int full_levels>
 Pattern rmat(double scale) {
-  const int levels = std::max(1, 22 + static_cast<int>(std::lround(std::log2(scale))));
+  const int levels = std::max(1, full_levels + static_cast<int>(std::lround(std::log2(scale))));
   const int64_t vertices = int64_t{1} << levels;
   const Array<int32_t> number_of = shuffled_in_runs(vertices, vertices);
   const RowGroups edges =
@@ -158,10 +159,14 @@ constexpr Generator all[] = {
     {"stencil27", 56e6, stencil27},
     {"elasticity", 62e6, elasticity},
     {"mesh", 56e6, mesh},
-    {"rmat", 65e6, rmat},
+    {.name = "rmat", .full_entries = 65e6, .generate = rmat<22>, .for_blocks = false},
+    {.name = "rmat20", .full_entries = 16e6, .generate = rmat<20>, .for_vectors = false},
     {"uniform", 48e6, uniform},
-    {"transport", 32e6, transport},
-    {"transport-t", 32e6, transport_transposed},
+    {.name = "transport", .full_entries = 32e6, .generate = transport, .for_blocks = false},
+    {.name = "transport-t",
+     .full_entries = 32e6,
+     .generate = transport_transposed,
+     .for_blocks = false},
     {"tenth-20000", 40e6, tenth},
 };
 

@@ -12,6 +12,9 @@ struct Generator {
   double full_entries;
   // The pattern with about scale * full_entries entries.
   Pattern (*generate)(double scale);
+  // Whether the set of SpMV has it, and that of SpMM and SDDMM.
+  bool for_vectors = true;
+  bool for_blocks = true;
 };
 
 std::span<const Generator> generators();

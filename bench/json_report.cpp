@@ -52,6 +52,13 @@ const char *outcome_name(Outcome outcome) {
   }
 }
 
+// Only SpMM and SDDMM have these fields.
+void add_workload(Fields &fields, const Workload &workload) {
+  fields.insert(fields.end(), {{"product", text(workload.is_sddmm() ? "sddmm" : "spmm")},
+                               {"dense_columns", std::to_string(workload.width)},
+                               {"layout", text(workload.layout_name())}});
+}
+
 class JsonReport final : public Report {
  public:
   explicit JsonReport(const RunInfo &run) {
@@ -97,6 +104,13 @@ class JsonReport final : public Report {
                                       {"update_products", number(result.update_products)},
                                   });
     }
+    if (!problem.workload.is_spmv()) {
+      add_workload(fields, problem.workload);
+      if (result.outcome == Outcome::right) {
+        fields.emplace_back("floor_seconds", number(result.floor_time));
+        fields.emplace_back("over_floor", number(result.over_floor));
+      }
+    }
     print_element(fields);
   }
 
@@ -104,7 +118,7 @@ class JsonReport final : public Report {
     std::puts("],\n\"summary\": [");
     list_is_empty_ = true;
     for (const Summary &summary : summaries) {
-      print_element({
+      Fields fields = {
           {"set", text(summary.set)},
           {"type", text(summary.type)},
           {"transpose", truth(summary.transpose)},
@@ -118,7 +132,12 @@ class JsonReport final : public Report {
           {"plan_over_csr", aggregate(summary.plan_over_csr)},
           {"temporary_over_csr", aggregate(summary.temporary_over_csr)},
           {"update_products", aggregate(summary.update_products)},
-      });
+      };
+      if (!summary.workload.is_spmv()) {
+        add_workload(fields, summary.workload);
+        fields.emplace_back("over_floor", aggregate(summary.over_floor));
+      }
+      print_element(fields);
     }
     std::puts("]}");
   }

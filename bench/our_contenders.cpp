@@ -4,6 +4,7 @@
 
 #include "bench/contender.hpp"
 #include "bench/counting_context.hpp"
+#include "bench/our_products.hpp"
 #include "tools/support/names.hpp"
 
 namespace libspla::bench {
@@ -44,10 +45,11 @@ struct Planner {
     const spla_plan_info info = plan->info();
     const bool reads_in_place = (info.flags & SPLA_PLAN_USES_MATRIX) != 0;
     return {
-        .multiply = product_of(plan),
+        .multiply = product_of(plan, operands),
         .plan_seconds = seconds,
         .plan_bytes = info.bytes,
-        .matrix_bytes = info.bytes + (reads_in_place ? matrix.host.csr_bytes() : 0),
+        .matrix_bytes =
+            info.bytes + (reads_in_place ? matrix.host.csr_bytes_read(operands.workload) : 0),
         .format = command::name_of(command::format_names, info.format),
         .reason = info.reason,
     };
@@ -66,7 +68,7 @@ struct Planner {
     spla_dense values = dense_view<double>(nullptr, matrix.host.pattern.entries());
     values.type = matrix.host.type.code;
     values.data = const_cast<std::byte *>(matrix.values.data());
-    return {product_of(plan),
+    return {product_of(plan, operands),
             [plan, values, stream = operands.stream] { plan->update_values(values, stream); }};
   }
 
@@ -89,10 +91,6 @@ struct Planner {
     chosen.values = values;
     return std::make_shared<Plan>(borrowed, chosen, operands.stream);
   }
-
-  std::function<void()> product_of(const std::shared_ptr<Plan> &plan) const {
-    return [plan, on = operands] { plan->spmv(1, on.x, 0, on.y, on.stream); };
-  }
 };
 
 }  // namespace
@@ -106,6 +104,8 @@ std::vector<Contender> our_contenders(const PlacedMatrix &matrix, const Operands
     Planner planner{matrix, operands, sized<spla_plan_options>(), tuning};
     planner.options.operation = operation;
     planner.options.format = format;
+    planner.options.dense_columns = operands.workload.width;
+    if (operands.workload.is_sddmm()) planner.options.kind = SPLA_KIND_SAMPLED;
     contenders.push_back({method, Role::ours, [planner] { return planner.prepare(); },
                           [planner] { return planner.count_temporary_bytes(); },
                           [planner] { return planner.prepare_updatable(); }});

@@ -7,7 +7,7 @@
 
 namespace libspla::bench {
 
-enum class Purpose : uint64_t { pattern = 1, numbering, real_part, imaginary_part, x };
+enum class Purpose : uint64_t { pattern = 1, numbering, real_part, imaginary_part, x, left };
 
 // SplitMix64, started at a hash of its arguments.
 class Random {

@@ -1,9 +1,8 @@
 #include "bench/reference.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <mutex>
+#include <utility>
 
 #include "bench/random.hpp"
 #include "tools/support/messages.hpp"
@@ -11,8 +10,34 @@
 namespace libspla::bench {
 namespace {
 
-double taxicab_norm(std::complex<double> value) {
-  return std::abs(value.real()) + std::abs(value.imag());
+// A wide X repeats this many random columns, each time with another exact factor. That bounds the
+// reference's time and memory, and still leaves no two of 130 neighbouring columns equal.
+constexpr int64_t random_columns = 13;
+
+double factor_of(int64_t column) {
+  static constexpr double factors[] = {1, -1, 2, -2, 4, -4, 8, -8, 16, -16};
+  return factors[column / random_columns % std::ssize(factors)];
+}
+
+Values normal_values(const ValueType &type, Purpose purpose, int64_t count) {
+  Values values(count * type.bytes);
+  parallel_for(count, [&](int64_t index) {
+    Random random(purpose, index);
+    type.store(values.data(), index, {random.normal(), type.is_complex ? random.normal() : 0});
+  });
+  return values;
+}
+
+template <class Element>
+Values laid_out(const ValueType &type, const Workload &workload, int64_t rows,
+                const Element &element_at) {
+  Values values(rows * workload.width * type.bytes);
+  parallel_for(rows, [&](int64_t row) {
+    for (int64_t column = 0; column < workload.width; ++column) {
+      type.store(values.data(), workload.index(rows, row, column), element_at(row, column));
+    }
+  });
+  return values;
 }
 
 }  // namespace
@@ -27,60 +52,84 @@ int64_t TypedMatrix::csr_bytes() const {
   return (pattern.rows + 1 + pattern.entries()) * int64_t{sizeof(int32_t)} + std::ssize(values);
 }
 
-Reference::Reference(const TypedMatrix &matrix)
-    : type_(matrix.type), x_(matrix.pattern.columns * type_.bytes) {
-  parallel_for(matrix.pattern.columns, [&](int64_t column) {
-    Random random(Purpose::x, column);
-    type_.store(x_.data(), column, {random.normal(), type_.is_complex ? random.normal() : 0});
-  });
-  rows_ = tabulate<Row>(matrix.pattern.rows, [&](int64_t row) { return compute_row(matrix, row); });
+Reference::Reference(const TypedMatrix &matrix, const Workload &workload)
+    : type_(matrix.type),
+      result_(workload.is_sddmm() ? Workload() : workload),
+      result_rows_(workload.is_sddmm() ? matrix.pattern.entries() : matrix.pattern.rows),
+      computed_columns_(std::min(result_.width, random_columns)) {
+  if (workload.is_sddmm()) {
+    sample(matrix.pattern, workload);
+  } else {
+    multiply(matrix, workload);
+  }
 }
 
-Reference::Row Reference::compute_row(const TypedMatrix &matrix, int64_t row) const {
+void Reference::multiply(const TypedMatrix &matrix, const Workload &workload) {
   const Pattern &pattern = matrix.pattern;
-  long double real = 0;
-  long double imaginary = 0;
-  double magnitude = 0;
-  for (int64_t entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
-    const std::complex<double> a = type_.load(matrix.values.data(), entry);
-    const std::complex<double> x = type_.load(x_.data(), pattern.column_indices[entry]);
-    const long double a_real = a.real();
-    real += a_real * x.real();
-    if (type_.is_complex) {
-      const long double a_imaginary = a.imag();
-      real -= a_imaginary * x.imag();
-      imaginary += a_real * x.imag() + a_imaginary * x.real();
+  const int64_t width = computed_columns_;
+  const Values random = normal_values(type_, Purpose::x, pattern.columns * width);
+  x_ = laid_out(type_, workload, pattern.columns, [&](int64_t row, int64_t column) {
+    return factor_of(column) * type_.load(random.data(), row * width + column % random_columns);
+  });
+  expected_ = tabulate<Expected>(pattern.rows * width, [&](int64_t index) {
+    const int64_t row = index / width;
+    const int64_t column = index % width;
+    return wide_sum(type_, pattern.length(row), [&](int64_t term) {
+      const int64_t entry = pattern.offsets[row] + term;
+      return std::pair(type_.load(matrix.values.data(), entry),
+                       type_.load(random.data(), pattern.column_indices[entry] * width + column));
+    });
+  });
+}
+
+void Reference::sample(const Pattern &pattern, const Workload &workload) {
+  const int64_t width = workload.width;
+  left_ = normal_values(type_, Purpose::left, pattern.rows * width);
+  x_ = normal_values(type_, Purpose::x, pattern.columns * width);
+  const auto at = [&](const Values &by_rows, int64_t row, int64_t column) {
+    return type_.load(by_rows.data(), row * width + column);
+  };
+  expected_.resize(pattern.entries());
+  parallel_for(pattern.rows, [&](int64_t row) {
+    for (int64_t entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
+      expected_[entry] = wide_sum(type_, width, [&](int64_t term) {
+        return std::pair(at(left_, row, term), at(x_, pattern.column_indices[entry], term));
+      });
     }
-    magnitude += taxicab_norm(a) * taxicab_norm(x);
+  });
+  if (!workload.column_major) return;
+  left_ = laid_out(type_, workload, pattern.rows,
+                   [&](int64_t row, int64_t column) { return at(left_, row, column); });
+  x_ = laid_out(type_, workload, pattern.columns,
+                [&](int64_t row, int64_t column) { return at(x_, row, column); });
+}
+
+Expected Reference::expected_at(int64_t row, int64_t column) const {
+  return expected_[row * computed_columns_ + column % random_columns].times(factor_of(column));
+}
+
+std::optional<int64_t> Reference::first_wrong_column(const Values &y, int64_t row) const {
+  for (int64_t column = 0; column < result_.width; ++column) {
+    const auto value = type_.load(y.data(), result_.index(result_rows_, row, column));
+    if (!expected_at(row, column).admits(value, type_)) return column;
   }
-  // x's signs are random, so rounding errors grow like the root of the length. The worst-case
-  // bound, linear in the length, would let a long row lose whole entries unnoticed.
-  const double growth = 4 + 2 * std::sqrt(pattern.length(row));
-  const double tolerance =
-      (growth * type_.sum_epsilon + type_.epsilon) * magnitude + type_.smallest_normal;
-  const bool stays_in_range = magnitude <= type_.largest;
-  return {static_cast<double>(real), static_cast<double>(imaginary),
-          stays_in_range ? tolerance : std::numeric_limits<double>::infinity()};
+  return std::nullopt;
 }
 
 std::optional<std::string> Reference::find_error(const Values &y) const {
-  const auto is_right = [&](int64_t index) {
-    const Row &row = rows_[index];
-    const std::complex<double> expected(row.real, row.imaginary);
-    return taxicab_norm(type_.load(y.data(), index) - expected) <= row.tolerance ||
-           std::isinf(row.tolerance);
-  };
   std::mutex mutex;
   int64_t wrong_rows = 0;
-  int64_t first = std::ssize(rows_);
-  parallel_ranges(std::ssize(rows_), [&](int64_t begin, int64_t end) {
-    while (begin < end && is_right(begin)) ++begin;
-    if (begin == end) return;
+  std::pair<int64_t, int64_t> first(result_rows_, 0);
+  parallel_ranges(result_rows_, [&](int64_t begin, int64_t end) {
     int64_t count = 0;
-    for (int64_t index = begin; index < end; ++index) count += is_right(index) ? 0 : 1;
+    std::pair<int64_t, int64_t> first_here(result_rows_, 0);
+    for (int64_t row = begin; row < end; ++row) {
+      const std::optional<int64_t> column = first_wrong_column(y, row);
+      if (column && count++ == 0) first_here = {row, *column};
+    }
     const std::lock_guard lock(mutex);
     wrong_rows += count;
-    first = std::min(first, begin);
+    first = std::min(first, first_here);
   });
   if (wrong_rows == 0) return std::nullopt;
 
@@ -88,9 +137,12 @@ std::optional<std::string> Reference::find_error(const Values &y) const {
     return type_.is_complex ? command::formatted("%.17g%+.17gi", value.real(), value.imag())
                             : command::formatted("%.17g", value.real());
   };
-  return command::with_commas(wrong_rows) + " rows differ; y[" + std::to_string(first) + "] is " +
-         spell(type_.load(y.data(), first)) + ", not " +
-         spell({rows_[first].real, rows_[first].imaginary});
+  const auto [row, column] = first;
+  const Expected expected = expected_at(row, column);
+  return command::with_commas(wrong_rows) + " rows differ; y[" + std::to_string(row) +
+         (result_.is_spmv() ? "" : ", " + std::to_string(column)) + "] is " +
+         spell(type_.load(y.data(), result_.index(result_rows_, row, column))) + ", not " +
+         spell({expected.real, expected.imaginary});
 }
 
 }  // namespace libspla::bench

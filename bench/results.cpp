@@ -32,7 +32,8 @@ std::vector<Group> group_ours(const std::vector<Result> &results) {
     const auto group = std::ranges::find_if(groups, [&](const Group &candidate) {
       const Result &first = *candidate.front();
       return first.problem.set == result.problem.set && first.problem.type == result.problem.type &&
-             first.problem.transpose == result.problem.transpose && first.method == result.method;
+             first.problem.transpose == result.problem.transpose &&
+             first.problem.workload == result.problem.workload && first.method == result.method;
     });
     (group != groups.end() ? *group : groups.emplace_back()).push_back(&result);
   }
@@ -49,6 +50,7 @@ std::vector<Summary> summarise(const std::vector<Result> &results) {
         .set = first.problem.set,
         .type = first.problem.type,
         .transpose = first.problem.transpose,
+        .workload = first.problem.workload,
         .method = first.method,
         .cases = static_cast<int>(group.size()),
         .right_cases =
@@ -56,6 +58,7 @@ std::vector<Summary> summarise(const std::vector<Result> &results) {
         .versus_best = aggregate(group, &Result::versus_best, Worst::lowest),
         .versus_default = aggregate(group, &Result::versus_default, Worst::lowest),
         .bandwidth_share = aggregate(group, &Result::bandwidth_share, Worst::lowest),
+        .over_floor = aggregate(group, &Result::over_floor, Worst::highest),
         .plan_products = aggregate(group, &Result::plan_products, Worst::highest),
         .plan_over_csr = aggregate(group, &Result::plan_over_csr, Worst::highest),
         .temporary_over_csr = aggregate(group, &Result::temporary_over_csr, Worst::highest),

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/workload.hpp"
+
 namespace libspla::bench {
 
 struct RunInfo {
@@ -22,6 +24,7 @@ struct CaseInfo {
   std::string name;
   std::string type;
   bool transpose;
+  Workload workload;
   int64_t rows;
   int64_t columns;
   int64_t entries;
@@ -45,6 +48,8 @@ struct Result {
   double plan_over_csr = 0;  // CSR's bytes are those of the operator: of A^T for a transpose
   int64_t bytes_moved = 0;
   double bandwidth_share = 0;
+  double floor_time = 0;  // to move CSR's arrays and the dense operands at the read bandwidth
+  double over_floor = 0;
   // A peer's time over ours.
   std::optional<double> versus_best;
   std::optional<double> versus_default;
@@ -61,11 +66,12 @@ struct Aggregate {
   std::string worst_case;
 };
 
-// One method of ours on one set, in one type and direction.
+// One method of ours on one set, in one type, direction and workload.
 struct Summary {
   std::string set;
   std::string type;
   bool transpose = false;
+  Workload workload;
   std::string method;
   int cases = 0;
   int right_cases = 0;
@@ -73,6 +79,7 @@ struct Summary {
   std::optional<Aggregate> versus_best;
   std::optional<Aggregate> versus_default;
   std::optional<Aggregate> bandwidth_share;
+  std::optional<Aggregate> over_floor;
   std::optional<Aggregate> plan_products;
   std::optional<Aggregate> plan_over_csr;
   std::optional<Aggregate> temporary_over_csr;

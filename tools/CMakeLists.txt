@@ -15,6 +15,7 @@ if(SPLA_HAVE_CUDA)
   find_path(SPLA_CUSPARSE_INCLUDE_DIR cusparse.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(SPLA_CUSPARSE_INCLUDE_DIR)
     target_sources(spla_command PRIVATE ${bench}/gpu/cusparse_library.cpp
+                                        ${bench}/gpu/cusparse_dense_peers.cpp
                                         ${bench}/gpu/cusparse_peers.cpp ${bench}/gpu/conversions.cu)
     target_include_directories(spla_command SYSTEM PRIVATE ${SPLA_CUSPARSE_INCLUDE_DIR})
     target_compile_definitions(spla_command PRIVATE SPLA_HAVE_CUSPARSE_HEADER)

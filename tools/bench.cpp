@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "bench/benchmark.hpp"
+#include "tools/bench_workloads.hpp"
 #include "tools/subcommands.hpp"
 #include "tools/support/inputs.hpp"
 #include "tools/support/names.hpp"
@@ -34,7 +35,11 @@ void add_once(std::vector<Item> &items, const Item &item) {
 
 void add_generated(bench::Settings &settings, const std::string &list) {
   if (list.empty()) {
-    for (const auto &generator : bench::generators()) add_once(settings.generated, &generator);
+    const bool for_vectors = settings.workloads.front().is_spmv();
+    for (const auto &generator : bench::generators()) {
+      if (for_vectors ? generator.for_vectors : generator.for_blocks)
+        add_once(settings.generated, &generator);
+    }
     return;
   }
   for (const std::string &name : split_at_commas(list)) {
@@ -66,14 +71,20 @@ void select_sets(bench::Settings &settings, const std::string &list) {
   if (generated && settings.generated.empty()) add_generated(settings, "");
 }
 
-std::vector<Option> options_for(bench::Settings &settings, int32_t &device,
-                                std::optional<std::string> &sets) {
+// The options whose meaning depends on others, which may come later.
+struct Deferred {
+  std::vector<std::string> generated;
+  std::optional<std::string> sets;
+  WorkloadOptions workloads;
+};
+
+std::vector<Option> options_for(bench::Settings &settings, int32_t &device, Deferred &deferred) {
   return {
       {"generated", "NAMES", "run the generated set, or the named part of it",
-       [&](const std::string &list) { add_generated(settings, list); }, 0, true},
+       [&](const std::string &list) { deferred.generated.push_back(list); }, 0, true},
       switch_option("tiled", "also run each file repeated down the diagonal", settings.tiled),
       {"sets", "SETS", "run just these of real, generated, tiled",
-       [&](const std::string &list) { sets = list; }},
+       [&](const std::string &list) { deferred.sets = list; }},
       {"entries", "N", "size generated and tiled matrices to about N entries, as in 2M",
        [&](const std::string &text) { settings.entries = parse_entries(text); }},
       {"type", "TYPES", "any of " + list_names(value_types()),
@@ -90,6 +101,12 @@ std::vector<Option> options_for(bench::Settings &settings, int32_t &device,
        }},
       {"transpose", "both", "multiply by the transpose, or by the matrix and by its transpose",
        [&](const std::string &text) { settings.transposes = parse_transposes(text); }, 0, true},
+      {"columns", "N,...", "multiply by dense matrices of these widths (SpMM)",
+       [&](const std::string &list) { deferred.workloads.columns = list; }},
+      {"layout", "LAYOUTS", "of those matrices: row (default), column, or both with a comma",
+       [&](const std::string &list) { deferred.workloads.layouts = list; }},
+      switch_option("sddmm", "sample a product of two such matrices at A's entries instead",
+                    deferred.workloads.sddmm),
       switch_option("costs", "also measure temporary memory and value updates", settings.costs),
       device_option(device),
       {"tuning", "K=V,...", "add a packeted plan made with SPLA_TUNING set to this; may repeat",
@@ -105,16 +122,18 @@ std::vector<Option> options_for(bench::Settings &settings, int32_t &device,
 int run_bench(Arguments arguments) {
   bench::Settings settings;
   int32_t device = SPLA_DEVICE_AUTO;
-  std::optional<std::string> sets;
+  Deferred deferred;
   const std::string description =
       "Checks and times y = A x, beside cuSPARSE on a GPU. Separate the items of a list with\n"
       "commas. The generated matrices are\n" +
       list_names(bench::generators()) + ".";
   const auto files = parse(arguments, {"[A.mtx[.gz]...]", description.c_str(), 0, SIZE_MAX,
-                                       options_for(settings, device, sets)});
+                                       options_for(settings, device, deferred)});
   if (!files) return 0;
   settings.files = *files;
-  if (sets) select_sets(settings, *sets);
+  choose_workloads(deferred.workloads, settings);
+  for (const std::string &list : deferred.generated) add_generated(settings, list);
+  if (deferred.sets) select_sets(settings, *deferred.sets);
   if (settings.files.empty() && settings.tiled) throw BadInput("--tiled needs files to tile");
   if (settings.files.empty() && settings.generated.empty()) {
     throw BadInput("bench needs matrix files or --generated; see 'spla bench --help'");

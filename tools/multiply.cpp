@@ -130,7 +130,7 @@ int run_multiply(Arguments arguments) {
       "Writes A x as a Matrix Market array. The file name - means standard input or output.",
       1,
       1,
-      {{"x", "FILE", "a Matrix Market file or a column of numbers (default: all ones)",
+      {{"x", "FILE", "a Matrix Market vector or matrix, or a column of numbers (default: ones)",
         [&](const std::string &path) { request.x_path = path; }},
        {"transpose", nullptr, "multiply by A's transpose", set_operation(SPLA_OPERATION_TRANSPOSE)},
        {"adjoint", nullptr, "multiply by A's conjugate transpose",

@@ -29,6 +29,24 @@ void *open_cusparse() {
 
 }  // namespace
 
+cudaDataType cuda_type(int32_t type) {
+  switch (type) {
+    case SPLA_TYPE_F32: return CUDA_R_32F;
+    case SPLA_TYPE_COMPLEX64: return CUDA_C_32F;
+    case SPLA_TYPE_COMPLEX128: return CUDA_C_64F;
+    case SPLA_TYPE_F16: return CUDA_R_16F;
+    case SPLA_TYPE_BF16: return CUDA_R_16BF;
+    default: return CUDA_R_64F;
+  }
+}
+
+CusparseScalars::CusparseScalars(const command::ValueType &values) {
+  // cuSPARSE takes half types only with f32 sums, which is how libspla sums them too.
+  const command::ValueType &sums = values.bytes == 2 ? command::value_type(SPLA_TYPE_F32) : values;
+  type = cuda_type(sums.code);
+  sums.store(one, 0, 1.0);
+}
+
 CusparseLibrary::CusparseLibrary(void *stream) : file_(open_cusparse()) {
   check(cusparseCreate(&handle_), "cusparseCreate");
   const cusparseStatus_t status = cusparseSetStream(handle_, static_cast<cudaStream_t>(stream));

@@ -3,9 +3,23 @@
 
 #include <cusparse.h>
 
+#include <cstddef>
 #include <string>
 
+#include "tools/support/value_type.hpp"
+
 namespace libspla::bench {
+
+cudaDataType cuda_type(int32_t type);
+
+// alpha and beta for a plain product, in the type of its sums.
+struct CusparseScalars {
+  explicit CusparseScalars(const command::ValueType &values);
+
+  alignas(16) std::byte one[16]{};
+  alignas(16) std::byte zero[16]{};
+  cudaDataType type;
+};
 
 class CusparseLibrary {
   void *const file_;  // first, since the functions below are looked up in it
@@ -40,6 +54,14 @@ class CusparseLibrary {
   SPLA_CUSPARSE_FUNCTION(cusparseDestroyDnVec);
   SPLA_CUSPARSE_FUNCTION(cusparseSpMV_bufferSize);
   SPLA_CUSPARSE_FUNCTION(cusparseSpMV);
+  SPLA_CUSPARSE_FUNCTION(cusparseCreateDnMat);
+  SPLA_CUSPARSE_FUNCTION(cusparseDestroyDnMat);
+  SPLA_CUSPARSE_FUNCTION(cusparseSpMM_bufferSize);
+  SPLA_CUSPARSE_FUNCTION(cusparseSpMM_preprocess);
+  SPLA_CUSPARSE_FUNCTION(cusparseSpMM);
+  SPLA_CUSPARSE_FUNCTION(cusparseSDDMM_bufferSize);
+  SPLA_CUSPARSE_FUNCTION(cusparseSDDMM_preprocess);
+  SPLA_CUSPARSE_FUNCTION(cusparseSDDMM);
 #undef SPLA_CUSPARSE_FUNCTION
 
   // The first CUDA 12 releases lack these, in the header too; the pointers are then null.

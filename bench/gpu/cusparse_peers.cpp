@@ -1,8 +1,9 @@
-// cuSPARSE's contenders: CSR ALG1 (its default) and ALG2, COO ALG1, and sliced ELL.
+// cuSPARSE's contenders for SpMV: CSR ALG1 (its default) and ALG2, COO ALG1, and sliced ELL.
 #include <optional>
 
 #include "bench/gpu/check_cuda.hpp"
 #include "bench/gpu/conversions.hpp"
+#include "bench/gpu/cusparse_dense_peers.hpp"
 #include "bench/gpu/cusparse_library.hpp"
 #include "bench/gpu/gpu.hpp"
 #include "bench/sliced_ell.hpp"
@@ -11,17 +12,6 @@ namespace libspla::bench {
 namespace {
 
 using Library = std::shared_ptr<const CusparseLibrary>;
-
-cudaDataType cuda_type(int32_t type) {
-  switch (type) {
-    case SPLA_TYPE_F32: return CUDA_R_32F;
-    case SPLA_TYPE_COMPLEX64: return CUDA_C_32F;
-    case SPLA_TYPE_COMPLEX128: return CUDA_C_64F;
-    case SPLA_TYPE_F16: return CUDA_R_16F;
-    case SPLA_TYPE_BF16: return CUDA_R_16BF;
-    default: return CUDA_R_64F;
-  }
-}
 
 // A sparse matrix on the GPU. `starts` holds row offsets, row indices or slice offsets.
 struct Arrays {
@@ -53,10 +43,7 @@ class Product {
       : library_(std::move(library)),
         arrays_(std::move(arrays)),
         algorithm_(algorithm),
-        // cuSPARSE takes half types only with f32 sums, which is how libspla sums them too.
-        sum_type_(matrix.type.bytes == 2 ? command::value_type(SPLA_TYPE_F32) : matrix.type) {
-    sum_type_.store(one_, 0, 1.0);
-  }
+        scalars_(matrix.type) {}
   Product(const Product &) = delete;
   Product &operator=(const Product &) = delete;
   ~Product() {
@@ -115,16 +102,14 @@ class Product {
   // The three SpMV functions differ only in their last argument.
   template <class Function, class Last>
   cusparseStatus_t call(Function function, Last last) {
-    return function(library_->handle(), CUSPARSE_OPERATION_NON_TRANSPOSE, one_, matrix_, x_, zero_,
-                    y_, cuda_type(sum_type_.code), algorithm_, last);
+    return function(library_->handle(), CUSPARSE_OPERATION_NON_TRANSPOSE, scalars_.one, matrix_, x_,
+                    scalars_.zero, y_, scalars_.type, algorithm_, last);
   }
 
   Library library_;
   std::shared_ptr<const Arrays> arrays_;
   cusparseSpMVAlg_t algorithm_;
-  const ValueType &sum_type_;
-  alignas(16) std::byte one_[16]{};
-  alignas(16) std::byte zero_[16]{};
+  CusparseScalars scalars_;
   cusparseSpMatDescr_t matrix_ = nullptr;
   cusparseDnVecDescr_t x_ = nullptr;
   cusparseDnVecDescr_t y_ = nullptr;
@@ -225,6 +210,7 @@ Peers load_cusparse(void *stream) {
   const auto library = std::make_shared<const CusparseLibrary>(stream);
   return {"cuSPARSE " + library->version(),
           [library](const PlacedMatrix &matrix, const Operands &operands) {
+            if (!operands.workload.is_spmv()) return dense_contenders(library, matrix, operands);
             return contenders_for(std::make_shared<Preparer>(library, matrix, operands));
           }};
 }

@@ -51,6 +51,15 @@ class Chart(CommandTest):
             "mesh 1.00x 0.50x rmat 4.00x 2.00x geometric mean 2.00x 1.00x",
         )
 
+    def test_each_width_is_a_set_of_its_own(self):
+        spmm = {"product": "spmm", "layout": "row-major"}
+        paths = [self.report(f"{n}.json", [n] * 4, dense_columns=n, **spmm) for n in (4, 32)]
+        texts = self.texts(*paths)
+        self.assertIn("SpMM on GPU <1>", texts)
+        for width in (4, 32):
+            self.assertIn(f"Generated, spmm with {width} row-major columns", texts)
+            self.assertIn(f"{width}.00x", texts)
+
     def test_a_missing_figure_leaves_no_mean(self):
         texts = self.texts(self.report("a.json", [None, 2, 2, 2]))
         self.assertEqual(texts[-3:], ["geometric mean", "no figure in f64", "2.00x"])

@@ -45,3 +45,21 @@ class Gpu(CommandTest):
                 (result["versus_default"], times["cuSPARSE CSR ALG1"]),
             ]:
                 self.assertAlmostEqual(ratio * result["seconds"] / peer_time, 1, places=4)
+
+    def test_bench_compares_spmm_and_sddmm(self):
+        arguments = ["--generated=mesh", "--entries=200k", "--type=f32", "--columns=32"]
+        spmm = [f"cuSPARSE {name}" for name in ["default", "CSR ALG1", "CSR ALG2", "CSR ALG3"]]
+        for options, methods in [([], spmm), (["--sddmm"], ["cuSPARSE SDDMM"])]:
+            command = ["bench", "--device=cuda", "--json", "--layout=row,column", *arguments]
+            report = json.loads(self.succeed(*command, *options))
+            if report["run"]["peers"] is None:
+                self.skipTest("cuSPARSE is absent")
+            for layout in ["row-major", "column-major"]:
+                *peers, ours = (r for r in report["results"] if r["layout"] == layout)
+                self.assertEqual([peer["method"] for peer in peers], methods)
+                times = [peer["seconds"] for peer in peers if peer["check"] == "ok"]
+                for ratio, peer_time in [
+                    (ours["versus_best"], min(times)),
+                    (ours["versus_default"], peers[0]["seconds"]),
+                ]:
+                    self.assertAlmostEqual(ratio * ours["seconds"] / peer_time, 1, places=4)

@@ -37,7 +37,13 @@ class Usage(CommandTest):
             ("sets need matrix files", ["bench", "--sets", "generated,tiled"]),
             ("no value or 'both'", ["bench", "--generated", "--transpose=yes"]),
             ("--tiled needs files", ["bench", "--generated", "--tiled"]),
+            ("need --columns", ["bench", "--generated", "--sddmm"]),
+            ("need --columns", ["bench", "--generated", "--layout=row"]),
+            ("unknown layout 'C'.*column", ["bench", "--generated", "--columns=2", "--layout=C"]),
+            ("--sddmm takes none", ["bench", "--generated", "--columns=2", "--sddmm", "--costs"]),
         ]
+        for widths in ["0", "-4", "4,", "2.5", "1k", "9" * 20]:
+            mistakes.append(("--columns needs", ["bench", "--generated", "--columns", widths]))
         for count in ["0", "-5", "many", "3G", "2000M", "nan", ""]:
             mistakes.append(("--entries needs", ["bench", "--generated", "--entries", count]))
         for pattern, arguments in mistakes:
