@@ -9,6 +9,7 @@ from ._library import Error, include_dir, library_path
 from ._library import version as __version__
 from ._matrix import Matrix
 from ._memory import DeviceArray
+from ._sampled import sddmm
 
 __all__ = [
     "DeviceArray",
@@ -22,4 +23,5 @@ __all__ = [
     "library_path",
     "matrix",
     "read",
+    "sddmm",
 ]

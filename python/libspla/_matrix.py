@@ -10,6 +10,7 @@ from ._entries import Entries
 from ._kinds import KNOWN
 from ._memory import host_copy
 from ._multiply import Product
+from ._plans import Key
 from ._store import Store
 from ._view import host_view
 
@@ -28,8 +29,8 @@ class Matrix:
             raise TypeError("make a Matrix with libspla.matrix, csr, csc, coo or read")
         self._store = store
         self._transposed = transposed
-        self._conjugated = conjugated and _types.is_complex(store.type)
-        self._key = (store.type, self._transposed, self._conjugated)
+        self._conjugated = conjugated  # even of a real matrix, for external values may be complex
+        self._key = Key(store.type, transposed, conjugated and _types.is_complex(store.type))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -81,13 +82,25 @@ class Matrix:
     def H(self) -> "Matrix":
         return Matrix(self._store, not self._transposed, not self._conjugated)
 
-    def matmul(self, x: Any, out: Any = None, alpha: complex = 1.0, beta: complex = 0.0) -> Any:
-        """alpha A x + beta out, on x's current stream. Returns out, or a new array."""
+    def matmul(
+        self,
+        x: Any,
+        out: Any = None,
+        alpha: complex = 1.0,
+        beta: complex = 0.0,
+        values: Any = None,
+    ) -> Any:
+        """alpha A x + beta out, on x's current stream. Returns out, or a new array.
+
+        `values` stand in for the matrix's own, in the order of to_scipy().data. Their axes before
+        the last, and x's before the last two, are batches that broadcast as in numpy.matmul.
+        """
         plans = self._store.plans.get(self._key)
         kind = KNOWN.get(type(x))
         if (
             plans is not None
             and kind is not None
+            and values is None
             and type(alpha) in _PLAIN_REALS
             and type(beta) in _PLAIN_REALS
             and (out is not None or not beta)
@@ -95,15 +108,37 @@ class Matrix:
             result = kind.multiply_vector(plans, x, out, alpha, beta)  # type: ignore[arg-type]
             if result is not None:
                 return result
-        return Product(alpha, beta).compute(self._store, self._key, x, out)
+        return self._multiply(x, out, alpha, beta, values, from_left=False)
 
     __matmul__ = dot = matvec = matmat = matmul
 
-    def __rmatmul__(self, x: Any) -> Any:
-        transposed = self.T
+    def rmatmul(
+        self,
+        x: Any,
+        out: Any = None,
+        alpha: complex = 1.0,
+        beta: complex = 0.0,
+        values: Any = None,
+    ) -> Any:
+        """alpha x A + beta out; otherwise as matmul."""
         if type(x) in KNOWN and x.ndim == 1 and x.shape[0] == self.shape[0]:
-            return transposed.matmul(x)
-        return Product(1.0, 0.0, from_left=True).compute(self._store, transposed._key, x, None)
+            return self.T.matmul(x, out, alpha, beta, values)
+        return self.T._multiply(x, out, alpha, beta, values, from_left=True)
+
+    __rmatmul__ = rmatmul
+
+    def _key_for(self, external: bool) -> Key:
+        if not external:
+            return self._key
+        return Key(self._store.type, self._transposed, self._conjugated, "external")
+
+    def _multiply(
+        self, x: Any, out: Any, alpha: complex, beta: complex, values: Any, from_left: bool
+    ) -> Any:
+        product = Product(self._store, self._key_for(values is not None), alpha, beta, from_left)
+        if values is None:
+            return product.compute(out, x=x)
+        return product.compute(out, x=x, values=values)
 
     def rmatvec(self, x: Any) -> Any:
         """A.H @ x, as SciPy's solvers mean it."""
@@ -111,17 +146,36 @@ class Matrix:
 
     rmatmat = rmatvec
 
-    def prepare(self, transpose: bool = False, columns: int = 1) -> "Matrix":
-        """Plans now for A @ x, or A.T @ x, where x usually has this many columns."""
+    def prepare(
+        self, transpose: bool = False, columns: int = 1, *, product: str = "own", dtype: Any = None
+    ) -> "Matrix":
+        """Plans now for A @ x, or A.T @ x, where x usually has this many columns.
+
+        product  "own", with the matrix's values; "external", with `values`; or "sampled", for sddmm
+        dtype    the result's; by default the matrix's
+        """
         if not 1 <= operator.index(columns) < 2**63:
             raise ValueError(f"columns is {columns}, but must be at least 1")
-        self._store.plans_for((self.T if transpose else self)._key, columns=columns)
+        view = self.T if transpose else self
+        keys = {
+            "own": view._key,
+            "external": view._key_for(external=True),
+            "sampled": Key(self._store.type, role="sampled"),
+        }
+        if product not in keys:
+            raise ValueError(f"product is {product!r}; use one of {', '.join(keys)}")
+        type = self._store.type if dtype is None else _types.matrix_type(dtype, "float32")
+        if product == "own" and _types.promote(self._store.type, type) != type:
+            raise TypeError(
+                f"a {self._store.type} matrix gives no {type} result; use a wider dtype"
+            )
+        self._store.plans_for(keys[product].in_type(type), columns=columns)
         return self
 
     def update_values(self, values: Any) -> None:
         """Replaces the values, in the order of to_scipy().data, for every view of the matrix."""
         store = self._store
-        if self._conjugated:
+        if self._key.conjugated:
             raise ValueError("this is a conjugated view; update the matrix that it came from")
         store.context.require_usable()
         store.update_values(_operands.values_view(values, store.nnz, store.type, store.context))
@@ -148,6 +202,6 @@ class Matrix:
 
     def _entries(self) -> Entries:
         entries = self._store.entries()
-        if self._conjugated and entries.values:
+        if self._key.conjugated and entries.values:
             entries = entries._replace(values=host_view(host_copy(entries.values).conj()))
         return entries.transposed() if self._transposed else entries

@@ -1,6 +1,6 @@
 """Checks dense arguments, and brings them into a form that the library takes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,28 @@ from . import _types
 from ._context import Context, cpu_context
 from ._kinds import Kind, kind_of
 from ._memory import copy_of
-from ._view import View
+from ._view import View, as_numpy
+
+
+class Operand(NamedTuple):
+    """A dense input of a product."""
+
+    name: str
+    kind: Kind
+    array: Any
+    view: View
+
+    def usable_as(self, type: str, context: Context) -> View:
+        if self.view.type == type and self.view.is_regular():
+            return self.view
+        return packed(self.kind, self.array, self.view, type, context)
+
+
+def read(array: Any, name: str, context: Context) -> Operand:
+    kind = kind_of(array)
+    kind.refuse_gradients(array, name)
+    array = kind.readable(array, name)
+    return Operand(name, kind, array, kind.view(array, name, context.gpu))
 
 
 def scalar(number: Any, what: str) -> complex:
@@ -30,6 +51,13 @@ def require_device(view: View, context: Context, what: str) -> None:
         )
 
 
+def require_beside(first: Operand, view: View, what: str) -> None:
+    if view.gpu != first.view.gpu:
+        raise ValueError(
+            f"{what} is on the device {view.device} but {first.name} is on {first.view.device}"
+        )
+
+
 def packed(kind: Kind, array: Any, view: View, type: str, context: Context) -> View:
     """A packed view of that type, in the same memory space. It is a copy only if need be."""
     if view.type == type and view.is_packed():
@@ -42,16 +70,16 @@ def packed(kind: Kind, array: Any, view: View, type: str, context: Context) -> V
     return copy_of(view, type, cpu_context() if view.gpu is None else context)
 
 
-def output_view(out: Any, x: View, shape: tuple[int, ...], type: str) -> View:
+def output_view(out: Any, first: Operand, shape: tuple[int, ...], type: str) -> View:
     kind = kind_of(out)
+    kind.refuse_gradients(out, "out")
     kind.require_writable(out)
-    view = kind.view(out, "out", x.gpu)
+    view = kind.view(out, "out", first.view.gpu)
     if view.shape != shape:
         raise ValueError(f"out has the shape {view.shape} but the result has {shape}")
     if view.type != type:
         raise TypeError(f"out has the dtype {view.type} but the result has {type}")
-    if view.gpu != x.gpu:
-        raise ValueError(f"out is on the device {view.device} but x is on {x.device}")
+    require_beside(first, view, "out")
     if view.read_only:
         raise ValueError("out is read-only")
     axes = zip(shape, view.strides, strict=True)
@@ -75,7 +103,9 @@ def values_view(values: Any, count: int, type: str, context: Context) -> View:
     return packed(kind, array, view, type, context)
 
 
-def refuse_overlap(x: Any, out: Any) -> None:
-    """The library does so itself, but never sees host arrays that go through a copy."""
-    if isinstance(x, np.ndarray) and isinstance(out, np.ndarray) and np.shares_memory(x, out):
-        raise ValueError("x and out overlap; give the result an array of its own")
+def refuse_overlap(operands: list[Operand], out: View) -> None:
+    """The library does so itself, but sees no host array that is copied, and one batch axis."""
+    for name, _, _, view in operands:
+        library_sees_all = view.gpu is not None and len(out.shape) == 1
+        if not library_sees_all and np.shares_memory(as_numpy(view), as_numpy(out)):
+            raise ValueError(f"{name} and out overlap; give the result an array of its own")

@@ -7,7 +7,7 @@ which leaves no lock for a fork or an interrupt to break.
 
 import threading
 from ctypes import c_double
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _abi, _driver, _types
 from ._context import Context, Handle
@@ -24,6 +24,18 @@ FORMATS = {
 
 _spmv = lib.spla_spmv
 _ONE, _ZERO = c_double(1), c_double(0)  # ctypes takes these quicker than floats
+
+
+class Key(NamedTuple):
+    """Which product a plan is for."""
+
+    type: str
+    transposed: bool = False
+    conjugated: bool = False
+    role: str = "own"  # with the matrix's values; or "external", or "sampled"
+
+    def in_type(self, type: str) -> "Key":
+        return Key(type, self.transposed, self.conjugated and _types.is_complex(type), self.role)
 
 
 class Plans:
@@ -47,11 +59,11 @@ class Plans:
         self.format = next(name for name, number in FORMATS.items() if number == info.format)
         self.result_shapes = {(info.columns,): (info.rows,), (info.columns, 1): (info.rows, 1)}
         self.was_captured = False
-        self.idle_staging: list[tuple[View, View]] = []  # for host vectors on a GPU
+        self.idle_staging: list[list[View]] = []  # for host vectors on a GPU
 
     @property
     def nbytes(self) -> int:
-        return self.kept_bytes + sum(x.nbytes + y.nbytes for x, y in self.idle_staging)
+        return self.kept_bytes + sum(view.nbytes for views in self.idle_staging for view in views)
 
     def spmv(self, alpha: float, x: Any, beta: float, y: Any, stream: int) -> None:
         idle = self._idle_in_lane(stream) if stream else self._idle[0]
@@ -66,18 +78,20 @@ class Plans:
         if status:
             check(status)
 
-    def multiply(self, product: _abi.spla_product, stream: int) -> None:
+    def run(self, function: Any, product: Any, stream: int) -> None:
+        """Calls spla_multiply or spla_multiply_sampled."""
         idle = self._idle_in_lane(stream)
         try:
             plan = idle.pop()
         except IndexError:
             plan = self._another()
-        status = lib.spla_multiply(plan.pointer, product, stream)
+        status = function(plan.pointer, product, stream)
         idle.append(plan)
         check(status)
 
     def update_values(self, values: View, stream: int) -> None:
-        check(lib.spla_plan_update_values(self._first.pointer, values.as_dense(), stream))
+        dense = values.as_column().as_dense()
+        check(lib.spla_plan_update_values(self._first.pointer, dense, stream))
 
     def _idle_in_lane(self, stream: int) -> list[Handle]:
         lane: object = stream

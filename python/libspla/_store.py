@@ -6,16 +6,13 @@ import warnings
 
 import numpy as np
 
-from . import _abi, _driver, _types
+from . import _driver
 from ._context import Context, cpu_context
 from ._entries import Entries
-from ._library import sized
 from ._memory import allocate, copy_of
-from ._plans import FORMATS, Plans
+from ._planning import make_plans
+from ._plans import Key, Plans
 from ._view import View, host_view
-
-# A type, and whether the matrix is transposed and conjugated.
-Key = tuple[str, bool, bool]
 
 
 class Store:
@@ -86,17 +83,22 @@ class Store:
             context.copy(latest.pointer, values.pointer, values.nbytes, stream)
             if self._latest is None:
                 self._start_updating(latest)
-            for plans in self.plans.values():
+            for plans in self._plans_with_values().values():
                 self._send_values(plans, latest._replace(stream=stream))
             if values.gpu is None or values.needs_wait:
                 context.synchronize(stream)
             else:
                 self._update_in_flight = True
 
+    def _plans_with_values(self) -> dict[Key, Plans]:
+        return {key: plans for key, plans in self.plans.items() if key.role == "own"}
+
     def _start_updating(self, latest: View) -> None:
-        captured = [plans for plans in self.plans.values() if plans.was_captured]
+        outdated = self._plans_with_values()
+        captured = [plans for plans in outdated.values() if plans.was_captured]
         self._kept_for_graphs += captured
-        self.plans.clear()
+        for key in outdated:
+            del self.plans[key]
         self._entries = self._entries._replace(values=None)
         self._latest = latest
         if captured:
@@ -108,12 +110,13 @@ class Store:
             )
 
     def _require_capturable_update(self) -> None:
-        if self._latest is None or not self.plans:
+        keys = self._plans_with_values()
+        if self._latest is None or not keys:
             raise ValueError(
                 "to capture update_values, make the matrix with updatable=True and prepare its "
                 "products first"
             )
-        if any(plans.type != self.type for plans in self.plans.values()):
+        if any(key.type != self.type for key in keys):
             raise ValueError(
                 f"update_values cannot be captured once the {self.type} matrix has multiplied "
                 "another type; make the matrix with the operands' dtype"
@@ -126,9 +129,11 @@ class Store:
         plans.update_values(values, stream)
 
     def _plan(self, key: Key, stream: int, columns: int) -> Plans:
-        type, transposed, conjugated = key
-        context = self.context
+        type, context = key.type, self.context
         context.require_usable()
+        if key.role != "own":
+            pattern = self._entries._replace(values=None)
+            return make_plans(context, pattern, key, self.format, columns)
         capturing = _driver.capture_id(stream) is not None
         if self._update_was_captured or (self._update_in_flight and capturing):
             raise ValueError(
@@ -141,18 +146,7 @@ class Store:
         if entries.values and type != self.type:
             home = cpu_context() if entries.values.gpu is None else context
             entries = entries._replace(values=copy_of(entries.values, type, home))
-        operation = _abi.SPLA_OPERATION_TRANSPOSE if transposed else _abi.SPLA_OPERATION_PLAIN
-        if conjugated and _types.is_complex(type):
-            operation = _abi.SPLA_OPERATION_ADJOINT
-            entries = entries if transposed else entries.transposed()
-        options = sized(
-            _abi.spla_plan_options,
-            operation=operation,
-            format=FORMATS[self.format],
-            values=_abi.SPLA_VALUES_UPDATABLE if self.updatable else _abi.SPLA_VALUES_FIXED,
-            dense_columns=columns,
-        )
-        plans = Plans(context, entries.lend(context, type), options, type)
+        plans = make_plans(context, entries, key, self.format, columns, self.updatable)
         if plans.uses_matrix and entries.values and type != self.type:
             plans.kept_bytes += entries.values.nbytes
         if self._latest is not None:

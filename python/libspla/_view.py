@@ -49,15 +49,23 @@ class View(NamedTuple):
             for count, stride, wanted in zip(self.shape, self.strides, packed, strict=True)
         )
 
-    def as_dense(self, transposed: bool = False) -> _abi.spla_dense:
-        axes = [*zip(self.shape, self.strides, strict=True), (1, 0)][:2]
-        (rows, down), (columns, across) = reversed(axes) if transposed else axes
+    def as_column(self) -> "View":
+        return self._replace(shape=(*self.shape, 1), strides=(*self.strides, 0))
+
+    def transposed(self) -> "View":
+        """With the last two axes swapped."""
+        shape, strides = ((*axes[:-2], axes[-1], axes[-2]) for axes in (self.shape, self.strides))
+        return self._replace(shape=shape, strides=strides)
+
+    def as_dense(self, offset: int = 0) -> _abi.spla_dense:
+        """The last two axes, from `offset` bytes on."""
+        (rows, columns), (down, across) = self.shape[-2:], self.strides[-2:]
         element_bytes = self.element_bytes
         return sized(
             _abi.spla_dense,
             type=_types.VALUE_TYPES[self.type],
             memory=_abi.SPLA_MEMORY_HOST if self.gpu is None else _abi.SPLA_MEMORY_DEFAULT,
-            data=self.pointer,
+            data=self.pointer + offset,
             rows=rows,
             columns=columns,
             row_stride=down // element_bytes,

@@ -14,7 +14,7 @@ from support import need, need_device  # noqa: E402
 
 def pytest_collection_modifyitems(items):
     # A failed capture can leave its framework unusable, so captures come last.
-    items.sort(key=lambda item: item.path.name == "test_graphs.py")
+    items.sort(key=lambda item: item.path.name.endswith("graphs.py"))
 
 
 @pytest.fixture(params=["cpu", "cuda"])

@@ -113,3 +113,10 @@ def assert_acts_as(A, S):
     x, y = dense(S.shape[1], A.dtype), dense(S.shape[0], A.dtype)
     assert_product(A @ x, S, x)
     assert_product(A.T @ y, S.T, y)
+
+
+def with_values(S, values):
+    """Dense copies of a COO array, one for each batch of `values`, with duplicates summed."""
+    matrices = np.zeros((*values.shape[:-1], *S.shape), np.result_type(values, np.float64))
+    np.add.at(matrices, (..., S.row, S.col), values)
+    return matrices

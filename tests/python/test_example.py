@@ -1,4 +1,6 @@
-"""examples/random_matrix.py."""
+"""The examples that need the package."""
+
+import re
 
 import pytest
 from processes import ROOT, assert_clean, run
@@ -12,3 +14,12 @@ def test_random_matrix(device, layout):
     assert_clean(child)
     for word in ("NumPy", "SciPy", device_name(device), "right"):
         assert word in child.stdout
+
+
+def test_graph_convolution_learns(torch, device):
+    child = run(ROOT / "examples" / "graph_convolution.py", "--nodes", 2000, "--device", device)
+    assert_clean(child)
+    assert device_name(device) in child.stdout
+    first, *_, last = re.findall(r"loss ([\d.]+), accuracy on other nodes ([\d.]+)", child.stdout)
+    assert float(last[0]) < float(first[0]) / 4
+    assert float(first[1]) < 0.5 < 0.9 < float(last[1])

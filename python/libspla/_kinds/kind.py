@@ -27,6 +27,9 @@ class Kind(ABC):
         """The array, or a stand-in whose memory holds its values."""
         return array
 
+    def refuse_gradients(self, array: Any, what: str) -> None:  # noqa: B027
+        """Refuses an operand whose library expects the product to be recorded."""
+
     def require_writable(self, array: Any) -> None:  # noqa: B027
         """Refuses an `out` for reasons that its View does not show."""
 

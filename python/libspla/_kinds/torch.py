@@ -32,14 +32,6 @@ except (AttributeError, RuntimeError, TypeError):  # An older torch.
     _increment_versions = _write_nothing
 
 
-def _refuse_gradients(tensor: Any, what: str) -> None:
-    if tensor.requires_grad and torch.is_grad_enabled():
-        raise ValueError(
-            f"{what} requires gradients, which this product does not record; "
-            "detach it, or use torch.no_grad()"
-        )
-
-
 def _is_plain(tensor: Any, dtype: Any, gpu: int | None) -> Any:
     return (
         tensor.dtype is dtype
@@ -56,12 +48,16 @@ class TorchKind(Kind):
         return isinstance(array, torch.Tensor)
 
     def readable(self, array: Any, what: str) -> Any:
-        if what == "x":
-            _refuse_gradients(array, what)
         return array.detach().resolve_conj().resolve_neg()
 
+    def refuse_gradients(self, array: Any, what: str) -> None:
+        if array.requires_grad and torch.is_grad_enabled():
+            raise ValueError(
+                f"{what} requires gradients, which this product does not record; "
+                "use libspla.torch, detach it, or use torch.no_grad()"
+            )
+
     def require_writable(self, array: Any) -> None:
-        _refuse_gradients(array, "out")
         if array.is_conj() or array.is_neg():
             raise ValueError("out is a conjugated or negated view; pass a plain tensor")
 

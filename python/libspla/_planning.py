@@ -1,0 +1,28 @@
+"""Turns the key of a product into the options of its plan."""
+
+from . import _abi
+from ._context import Context
+from ._entries import Entries
+from ._library import sized
+from ._plans import FORMATS, Key, Plans
+
+
+def make_plans(
+    context: Context, entries: Entries, key: Key, format: str, columns: int, updatable: bool = False
+) -> Plans:
+    options = sized(_abi.spla_plan_options, dense_columns=columns)
+    if key.role == "sampled":
+        options.kind = _abi.SPLA_KIND_SAMPLED
+    else:
+        options.format = FORMATS[format]
+    if key.role == "external":
+        options.values = _abi.SPLA_VALUES_EXTERNAL
+    elif updatable:
+        options.values = _abi.SPLA_VALUES_UPDATABLE
+    if key.conjugated:
+        # The library conjugates only as it transposes.
+        options.operation = _abi.SPLA_OPERATION_ADJOINT
+        entries = entries if key.transposed else entries.transposed()
+    elif key.transposed:
+        options.operation = _abi.SPLA_OPERATION_TRANSPOSE
+    return Plans(context, entries.lend(context, key.type), options, key.type)
