@@ -137,6 +137,7 @@ def test_bad_input(torch, device):
         ("x must be a tensor", lambda: A @ dense(3)),
         ("dense tensor", lambda: A @ x.to_sparse()),
         ("values is on the device meta", lambda: A.matmul(x, values.to("meta"))),
+        ("forward-mode", lambda: torch.func.jvp(A.matmul, (x,), (x,))),
         ("scalar", lambda: A @ x.sum()),
         ("mismatch", lambda: A.T @ x),
         ("mismatch", lambda: x @ A),

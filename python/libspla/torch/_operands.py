@@ -16,6 +16,9 @@ def checked_shape(tensor: Tensor, what: str, device: torch.device) -> tuple[int,
         raise TypeError(f"{what} must be a dense tensor, neither sparse nor nested")
     if tensor.device != device:
         raise ValueError(f"{what} is on the device {tensor.device} but the matrix is on {device}")
+    # A custom operator would drop the tangent without a word.
+    if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise TypeError(f"{what} has a forward-mode tangent, but only reverse mode is supported")
     return tuple(tensor.shape)
 
 
