@@ -28,6 +28,8 @@ add_library(spla_core STATIC ${core_sources})
 target_include_directories(spla_core PUBLIC include src PRIVATE .)
 target_link_libraries(spla_core PUBLIC Eigen3::Eigen ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(spla_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+# Fused products would make the bits depend on the instruction set.
+target_compile_options(spla_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 if(SPLA_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
   target_sources(spla_core PRIVATE ${cuda_sources})

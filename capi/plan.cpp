@@ -33,8 +33,9 @@ PlanOptions read_options(const spla_plan_options *given) {
   require_not_negative(options.expected_calls, name, ".expected_calls");
   require_not_negative(options.max_bytes, name, ".max_bytes");
   if (options.kind == SPLA_KIND_SAMPLED) require_sampled_options(options);
-  PlanOptions result{options.operation,      options.format,    options.values,
-                     options.expected_calls, options.max_bytes, options.kind};
+  PlanOptions result{
+      options.operation, options.format,        options.values, options.expected_calls,
+      options.max_bytes, options.dense_columns, options.kind};
   if (result.transposes_views()) {
     const bool plain = options.operation == SPLA_OPERATION_PLAIN;
     result.operation = plain ? SPLA_OPERATION_TRANSPOSE : SPLA_OPERATION_PLAIN;

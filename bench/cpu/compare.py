@@ -83,7 +83,7 @@ def measure(
 
 def cases(contenders: Contenders, options: argparse.Namespace) -> Iterator[tuple[str, str, Any]]:
     if "generated" in options.sets:
-        for name in options.generated or contenders.generator_names():
+        for name in options.generated or filter(None, contenders.generator_names()):
             yield "generated", name, contenders.generate(name, options.entries)
     for kind, path in product(("tiled", "real"), options.files):
         if kind not in options.sets:

@@ -1,5 +1,6 @@
 #include "bench/cpu/contenders.hpp"
 
+#include <map>
 #include <memory>
 #include <spla.hpp>
 
@@ -8,17 +9,23 @@ namespace {
 
 thread_local std::string latest_error;
 
+// Kept, as the peers keep their threads.
+const Context &context_with(int32_t threads) {
+  static std::map<int32_t, Context> contexts;
+  auto options = sized<spla_context_options>();
+  options.threads = threads;
+  return contexts.try_emplace(threads, options).first->second;
+}
+
 template <class T>
 Prepared prepare_ours(const Problem &problem, int32_t format) {
-  auto device = sized<spla_context_options>();
-  device.threads = problem.threads;
   spla_sparse csr = csr_view(problem.rows, problem.columns, problem.entries, problem.offsets,
                              problem.indices, static_cast<const T *>(problem.values));
   csr.flags = SPLA_SPARSE_BORROW | SPLA_SPARSE_TRUSTED;  // as the peers take them
   auto options = sized<spla_plan_options>();
   options.format = format;
   options.dense_columns = problem.width;
-  const auto plan = std::make_shared<Plan>(Matrix::from_csr(Context(device), csr), options);
+  const auto plan = std::make_shared<Plan>(Matrix::from_csr(context_with(problem.threads), csr), options);
   const spla_dense x = dense_view(static_cast<T *>(problem.x), problem.columns, problem.width);
   const spla_dense y = dense_view(static_cast<T *>(problem.y), problem.rows, problem.width);
   const auto multiply = [plan, x, y] {

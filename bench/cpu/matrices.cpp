@@ -7,9 +7,10 @@ namespace libspla::bench::cpu {
 
 extern "C" {
 
-// Null past the last.
+// Null past the last, and empty for one that is not in the set of SpMV.
 const char *bench_generator_name(int64_t index) {
-  return index < std::ssize(generators()) ? generators()[index].name : nullptr;
+  if (index >= std::ssize(generators())) return nullptr;
+  return generators()[index].for_vectors ? generators()[index].name : "";
 }
 
 void *bench_generate(int64_t index, int64_t entries) {

@@ -1,6 +1,7 @@
 #include "cpu/backend.hpp"
 
 #include <linux/futex.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +17,15 @@
 namespace libspla::core::cpu {
 namespace {
 
+// Huge pages make a large array several times quicker to touch first, and quicker to read.
+void *allocate_aligned(int64_t bytes) {
+  constexpr int64_t cache_line = 64, huge_page = 2 << 20;
+  const int64_t unit = bytes >= 2 * huge_page ? huge_page : cache_line;
+  void *pointer = std::aligned_alloc(unit, round_up(bytes, unit));
+  if (pointer != nullptr && unit == huge_page) madvise(pointer, bytes & -unit, MADV_HUGEPAGE);
+  return pointer;
+}
+
 class CpuBackend final : public Backend {
  public:
   CpuBackend(ThreadPool &pool, const Allocator &allocator) : pool_(pool), allocator_(allocator) {}
@@ -23,9 +33,8 @@ class CpuBackend final : public Backend {
   const DeviceTraits &traits() const override { return traits_; }
 
   void *allocate(int64_t bytes, Stream stream) override {
-    constexpr int64_t cache_line = 64;
     void *pointer = allocator_ ? allocator_->allocate(allocator_->user, bytes, stream)
-                               : std::aligned_alloc(cache_line, round_up(bytes, cache_line));
+                               : allocate_aligned(bytes);
     if (pointer == nullptr) {
       fail(SPLA_ERROR_OUT_OF_MEMORY, "cannot allocate ", bytes,
            " bytes of host memory; free some, or use a smaller matrix");

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "packeted/describe.hpp"
 #include "packeted/regions.hpp"
 #include "packeted/resident.hpp"
 #include "packeted/size_limit.hpp"
@@ -34,10 +35,6 @@ std::vector<RowRange> rows_in_slices(const std::vector<PlanPart> &parts) {
         {static_cast<int32_t>(part.first_row), static_cast<int32_t>(part.first_row + part.rows)});
   }
   return rows;
-}
-
-std::string percent(int64_t part, int64_t whole) {
-  return text((200 * part + whole) / std::max<int64_t>(2 * whole, 1), "%");
 }
 
 std::string describe_codes(const SliceBuilder &slices) {

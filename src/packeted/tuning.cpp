@@ -55,6 +55,11 @@ void apply_overrides(std::string_view settings, Tuning &tuning) {
 
 }  // namespace
 
+bool has_tuning_overrides() {
+  const char *settings = std::getenv("SPLA_TUNING");
+  return settings != nullptr && *settings != '\0';
+}
+
 Tuning tuning_for(const DeviceTraits &device, int32_t type, int64_t entries) {
   Tuning tuning;
   tuning.multiprocessors = device.multiprocessors;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "packeted/describe.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core {
@@ -45,14 +46,7 @@ void ValueCoding::compress(const Runner &runner, const UntypedValues &values,
   code_ = distinct_.size() == 1 ? ValueCode::single : ValueCode::dictionary;
 }
 
-std::string ValueCoding::describe() const {
-  switch (code_) {
-    case ValueCode::narrow: return "values in single precision";
-    case ValueCode::dictionary: return text("a dictionary of ", distinct_.size(), " values");
-    case ValueCode::single: return "one value";
-    default: return "";
-  }
-}
+std::string ValueCoding::describe() const { return describe_code(code_, distinct_.size()); }
 
 void ValueCoding::fill(PacketedView &view, int32_t type, Storage &storage) const {
   view.value_code = code_;

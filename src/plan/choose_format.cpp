@@ -10,6 +10,7 @@ namespace {
 // The products after which packets have repaid their planning, from times on an H100. They repay it
 // sooner where csr would have to copy the matrix too.
 double break_even_calls(const FormatQuestion &question) {
+  if (!question.on_gpu) return question.csr_in_place ? 30 : 20;
   const auto entries = static_cast<double>(question.entries);
   const double planning_seconds = (8e-4 + entries * 3e-10) * (question.csr_in_place ? 1 : 0.7);
   const double seconds_saved = 3e-7 + entries * 1.7e-12;
@@ -19,7 +20,10 @@ double break_even_calls(const FormatQuestion &question) {
 }  // namespace
 
 FormatChoice choose_format(const FormatQuestion &question) {
-  if (!question.on_gpu) return {SPLA_FORMAT_CSR, "the fastest format on a CPU"};
+  if (!question.on_gpu && !question.cpu_has_vector_kernels)
+    return {SPLA_FORMAT_CSR, "the fastest format on a CPU for this type"};
+  if (!question.on_gpu && question.dense_columns > 1)
+    return {SPLA_FORMAT_CSR, "the fastest format on a CPU for several columns"};
   if (question.entries == 0) return {SPLA_FORMAT_CSR, "there are no entries to pack"};
   if (question.external_values && question.csr_in_place) {
     return {SPLA_FORMAT_CSR, "it reads external values in place"};
@@ -31,7 +35,8 @@ FormatChoice choose_format(const FormatQuestion &question) {
   if (question.max_bytes != 0 && question.max_bytes < question.entries * question.value_bytes) {
     return {SPLA_FORMAT_CSR, "packets would not fit max_bytes"};
   }
-  return {SPLA_FORMAT_PACKETED, "the fastest format on a GPU over many calls"};
+  return {SPLA_FORMAT_PACKETED, question.on_gpu ? "the fastest format on a GPU over many calls"
+                                                : "the fastest format on a CPU over many calls"};
 }
 
 int64_t most_packeted_bytes(int64_t rows, int64_t entries, int64_t value_bytes) {

@@ -1,5 +1,8 @@
 #include "plan/plan_data.hpp"
 
+#include "cpu/packets/planner.hpp"
+#include "cpu/vectors/instruction_set.hpp"
+#include "packeted/tuning.hpp"
 #include "plan/choose_format.hpp"
 #include "plan/own_copy.hpp"
 #include "plan/positions.hpp"
@@ -46,6 +49,9 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
     plan_positions(*matrix, *plan);
   } else if (choice.format == SPLA_FORMAT_CSR && csr_fits_in_place(*matrix, options)) {
     plan_in_place(matrix, *plan);
+  } else if (choice.format == SPLA_FORMAT_PACKETED && !plan->context->has_gpu() &&
+             !has_tuning_overrides()) {
+    cpu::plan_packets(matrix->view(), *plan);
   } else {
     plan_own_copy(*matrix, *plan);
   }
@@ -98,6 +104,8 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
       choose_format({.on_gpu = context.has_gpu(),
                      .csr_in_place = csr_fits_in_place(*matrix, options),
                      .external_values = options.values == SPLA_VALUES_EXTERNAL,
+                     .cpu_has_vector_kernels = cpu::has_vector_kernels(matrix->view().type),
+                     .dense_columns = options.dense_columns,
                      .entries = matrix->view().entries,
                      .value_bytes = type_bytes(matrix->view().type),
                      .expected_calls = options.expected_calls,

@@ -15,6 +15,7 @@ struct PlanOptions {
   int32_t values = SPLA_VALUES_FIXED;
   int64_t expected_calls = 0;  // 0: many
   int64_t max_bytes = 0;       // 0: no cap
+  int64_t dense_columns = 0;   // 0: one
   int32_t kind = SPLA_KIND_MULTIPLY;
   int32_t asked_operation = operation;  // the caller's, which decides whether to conjugate
 

@@ -3,15 +3,15 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <condition_variable>
 #include <csignal>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "support/signal.hpp"
 
 namespace libspla::core {
 namespace {
@@ -39,97 +39,112 @@ void claim_thread_storage() noexcept {
   claimed = true;
 }
 
-// The workers of one process. They sleep between jobs.
+// The workers of one process. A job's tasks are dealt into a share for each thread, so that a thread
+// finds the same data in its cache from one product to the next. Whoever ends early takes from the
+// others' shares, so a job never waits for a worker to wake.
 class ThreadPool::Crew {
  public:
+  explicit Crew(int threads) : shares_(threads) {}
+
   ~Crew() {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    wake_.notify_all();
+    stopping_ = true;
+    new_job_.announce();
     for (std::thread &worker : workers_) worker.join();
   }
 
-  void hire(int count) {
+  void hire() {
     const SignalsBlocked blocked;
-    workers_.reserve(count);
-    for (int worker = 1; worker <= count; ++worker) {
+    workers_.reserve(shares_.size());
+    for (int worker = 1; worker < std::ssize(shares_); ++worker) {
       try {
         workers_.emplace_back([this, worker] { serve(worker); });
       } catch (const std::system_error &) {
         return;  // Fewer threads compute the same bits.
       }
       // One at a time, so that the next one's stack cannot take the memory that this one needs.
-      std::unique_lock lock(mutex_);
-      done_.wait(lock, [&] { return ready_ == worker; });
+      done_.await([&] { return ready_ == worker; });
     }
   }
 
   bool in_this_process() const { return process_ == getpid(); }
 
   bool try_run(int64_t tasks, const void *body, Invoke invoke) {
-    std::unique_lock lock(mutex_);
-    if (taken_) return false;
-    taken_ = open_ = true;
-    tasks_ = tasks;
+    if (taken_.exchange(true)) return false;
     body_ = body;
     invoke_ = invoke;
-    next_task_ = 0;
+    share_count_ = std::min(tasks, std::ssize(workers_) + 1);
+    for (int64_t index = 0; index < share_count_; ++index) {
+      shares_[index].next.store(tasks * index / share_count_, std::memory_order_relaxed);
+      shares_[index].end = tasks * (index + 1) / share_count_;
+    }
+    failed_.store(false, std::memory_order_relaxed);
+    helping_ += open;
     ++job_;
-    lock.unlock();
-    wake_.notify_all();
+    new_job_.announce();
     work(0);
-    lock.lock();
-    open_ = false;
-    done_.wait(lock, [this] { return helping_ == 0; });
+    helping_ -= open;
+    done_.await([this] { return helping_ == 0; });
+    const std::exception_ptr failure = std::exchange(failure_, nullptr);
     taken_ = false;
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    if (failure) std::rethrow_exception(failure);
     return true;
   }
 
  private:
+  struct alignas(64) Share {
+    std::atomic<int64_t> next{0};
+    int64_t end = 0;
+  };
+
+  static constexpr int open = 1 << 30;
+
   void work(int worker) {
     try {
-      for (int64_t task = next_task_++; task < tasks_; task = next_task_++) {
-        invoke_(body_, task, worker);
+      for (int64_t turn = 0; turn < share_count_; ++turn) {
+        Share &share = shares_[(worker + turn) % share_count_];
+        while (share.next.load(std::memory_order_relaxed) < share.end && !failed_) {
+          const int64_t task = share.next++;
+          if (task < share.end) invoke_(body_, task, worker);
+        }
       }
     } catch (...) {
-      next_task_ = tasks_;
-      const std::lock_guard lock(mutex_);
-      if (!failure_) failure_ = std::current_exception();
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
+  }
+
+  bool try_to_join() {
+    for (int seen = helping_; seen >= open;) {
+      if (helping_.compare_exchange_weak(seen, seen + 1)) return true;
+    }
+    return false;
   }
 
   void serve(int worker) {
     claim_thread_storage();
     pthread_setname_np(pthread_self(), "spla-worker");
-    std::unique_lock lock(mutex_);
     ++ready_;
-    done_.notify_one();
+    done_.announce();
     for (uint64_t seen = 0;;) {
-      wake_.wait(lock, [&] { return stopping_ || (open_ && job_ != seen); });
+      new_job_.await([&] { return stopping_ || job_ != seen; });
       if (stopping_) return;
       seen = job_;
-      ++helping_;
-      lock.unlock();
+      if (!try_to_join()) continue;
       work(worker);
-      lock.lock();
-      if (--helping_ == 0) done_.notify_one();
+      if (--helping_ == 0) done_.announce();
     }
   }
 
   const pid_t process_ = getpid();
   std::vector<std::thread> workers_;
-  std::mutex mutex_;
-  std::condition_variable wake_, done_;
-  bool taken_ = false, open_ = false, stopping_ = false;
-  int ready_ = 0, helping_ = 0;
-  uint64_t job_ = 0;
-  int64_t tasks_ = 0;
+  std::vector<Share> shares_;
+  Signal new_job_, done_;
+  std::atomic<bool> taken_ = false, stopping_ = false, failed_ = false;
+  std::atomic<int> ready_ = 0;
+  std::atomic<int> helping_ = 0;  // the workers in the job, plus `open` while more may join
+  std::atomic<uint64_t> job_ = 0;
+  int64_t share_count_ = 0;
   const void *body_ = nullptr;
   Invoke invoke_ = nullptr;
-  std::atomic<int64_t> next_task_{0};
   std::exception_ptr failure_;
 };
 
@@ -142,8 +157,8 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::start() {
   Crew *current = crew_.load();
   if (threads_ == 1 || (current != nullptr && current->in_this_process())) return;
-  auto fresh = std::make_unique<Crew>();
-  fresh->hire(threads_ - 1);
+  auto fresh = std::make_unique<Crew>(threads_);
+  fresh->hire();
   if (crew_.compare_exchange_strong(current, fresh.get())) static_cast<void>(fresh.release());
 }
 

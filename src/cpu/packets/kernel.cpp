@@ -1,0 +1,142 @@
+// Work    A task is consecutive packets. A packet's sums are gathered in `out` itself where that is
+//         the whole product; else on the stack, or for a tall packet in its rows of the scratch.
+// Holds   A row has one packet, and the plan fixes the order of its terms.
+#include "cpu/packets/kernel.hpp"
+
+#include <algorithm>
+
+#include "cpu/kernels.hpp"
+#include "cpu/packets/decode.hpp"
+#include "cpu/vectors/vector_kernels.hpp"
+#include "cpu/widen.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::cpu {
+namespace {
+
+template <class T>
+class PacketsKernel final : public Kernel {
+ public:
+  PacketsKernel(const PacketsView &view, InstructionSet instructions, ThreadPool &pool)
+      : view_(view), instructions_(instructions), pool_(pool) {}
+
+  Scratch scratch() const override {
+    return {view_.any_tall ? view_.rows * int64_t{sizeof(Sum<T>)} : 0};
+  }
+
+  void run(const Product &product, Stream /*stream*/) const override {
+    const bool sums_are_the_result = !is_half<T> && product.out_stride == 1 && only_sums(product);
+    for_each_packet(1, [&](const Packet &packet) {
+      std::array<Sum<T>, short_packet_rows> on_stack;
+      Sum<T> *sums = on_stack.data();
+      if (sums_are_the_result || packet.rows > short_packet_rows) {
+        void *all = sums_are_the_result ? product.out : product.workspace;
+        sums = static_cast<Sum<T> *>(all) + packet.first_row;
+      }
+      std::fill_n(sums, packet.rows, Sum<T>{});
+      add_products(packet, product, sums);
+      if (sums_are_the_result) return;
+      const Output<T> output(product);
+      for (int row = 0; row < packet.rows; ++row) output.store(packet.first_row + row, sums[row]);
+    });
+  }
+
+  // Each entry meets a few columns at once, which then share its line of x.
+  void run_block(const ColumnBlock &block, Stream stream) const override {
+    if (view_.any_tall || block.strides.x != 1) {
+      Kernel::run_block(block, stream);
+      return;
+    }
+    for_each_packet(block.columns, [&](const Packet &packet) {
+      for (int64_t column = 0; column < block.columns; column += pass_columns) {
+        if (block.columns - column >= pass_columns) {
+          multiply_pass(packet, block, column, std::integral_constant<int, pass_columns>{});
+        } else {
+          multiply_pass(packet, block, column, static_cast<int>(block.columns - column));
+        }
+      }
+    });
+  }
+
+ private:
+  static constexpr int pass_columns = 32 / sizeof(Sum<T>);
+
+  static bool only_sums(const Product &product) {
+    const Number alpha = product.alpha.value;
+    return alpha.re == 1 && alpha.im == 0 && is_zero(product.beta.value) && !product.has_epilogue();
+  }
+
+  template <class Body>
+  void for_each_packet(int64_t columns, const Body &body) const {
+    // Long tasks keep a thread on one stream of memory.
+    constexpr int64_t tasks_for_a_thread = 16, least_task = product_grain / 4;
+    const int64_t tasks =
+        std::clamp<int64_t>((view_.rows + view_.entries) * columns / least_task, 1,
+                            tasks_for_a_thread * pool_.threads());
+    pool_.run_ranges(view_.count, std::max<int64_t>(1, divide_up(view_.count, tasks)),
+                     [&](int64_t begin, int64_t end) {
+                       for (int64_t index = begin; index < end; ++index) body(view_.packets[index]);
+                     });
+  }
+
+  Sum<T> value_at(const void *values, int64_t place) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      const auto *dictionary = static_cast<const T *>(view_.dictionary);
+      if (view_.value_code == ValueCode::single) return dictionary[0];
+      if (view_.value_code == ValueCode::narrow) return static_cast<const float *>(values)[place];
+      if (view_.value_code == ValueCode::dictionary)
+        return dictionary[static_cast<const uint8_t *>(values)[place]];
+    }
+    return widen_inline(static_cast<const T *>(values)[place]);
+  }
+
+  void add_products(const Packet &packet, const Product &product, Sum<T> *sums) const {
+    const void *values = product.values.values;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (product.x_stride == 1) {
+        vector_kernels<T>(instructions_)
+            .add_packet(view_, packet, values, static_cast<const T *>(product.x), sums);
+        return;
+      }
+    }
+    const Input<T> x(product);
+    for_each_packed(view_, packet, [&](int row, int64_t column, int64_t place) {
+      sums[row] += value_at(values, place) * widen_inline(x[column]);
+    });
+  }
+
+  template <class Width>
+  void multiply_pass(const Packet &packet, const ColumnBlock &block, int64_t first_column,
+                     Width width) const {
+    std::array<std::array<Sum<T>, pass_columns>, short_packet_rows> sums;
+    std::fill_n(sums.begin(), packet.rows, std::array<Sum<T>, pass_columns>{});
+    const T *x = static_cast<const T *>(block.first.x) + first_column;
+    for_each_packed(view_, packet, [&](int row, int64_t column, int64_t place) {
+      const Sum<T> value = value_at(block.first.values.values, place);
+      const T *x_row = x + column * block.first.x_stride;
+      auto own = sums[row];
+      for (int j = 0; j < width; ++j) own[j] += value * widen_inline(x_row[j]);
+      sums[row] = own;
+    });
+    for (int j = 0; j < width; ++j) {
+      const Output<T> output(block.column(first_column + j));
+      for (int row = 0; row < packet.rows; ++row)
+        output.store(packet.first_row + row, sums[row][j]);
+    }
+  }
+
+  PacketsView view_;
+  InstructionSet instructions_;
+  ThreadPool &pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_packets_kernel(const PacketsView &view, int32_t type,
+                                            InstructionSet instructions, ThreadPool &pool) {
+  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
+    return std::make_unique<PacketsKernel<T>>(view, instructions, pool);
+  });
+}
+
+}  // namespace libspla::core::cpu
