@@ -159,7 +159,7 @@ class CpuBackend final : public Backend {
     if (matrix.scatters()) {
       scatter_block(matrix, block.without_dot(), pool_);
     } else {
-      multiply_csr_block(matrix.csr, block.without_dot(), pool_);
+      multiply_csr_block(matrix.csr, block.without_dot(), chosen_instruction_set(), pool_);
     }
     if (block.first.dot == nullptr) return;
     for (int64_t index = 0; index < block.columns; ++index) {

@@ -29,8 +29,8 @@ int64_t tile_columns(const ColumnBlock &block, int64_t rows, int64_t work) {
 
 // walk(begin, end, visit) calls visit(run) for each row that those units of the work own.
 template <class Walk>
-void multiply_tiles(const ColumnBlock &block, IndexArray indices, int64_t rows, int64_t work,
-                    ThreadPool &pool, const Walk &walk) {
+void multiply_tiles(const ColumnBlock &block, InstructionSet instructions, IndexArray indices,
+                    int64_t rows, int64_t work, ThreadPool &pool, const Walk &walk) {
   if (work == 0) return;
   const int64_t tile = tile_columns(block, rows, work);
   const int64_t share = divide_up(block_grain, tile);
@@ -44,17 +44,18 @@ void multiply_tiles(const ColumnBlock &block, IndexArray indices, int64_t rows, 
     walk(begin, std::min(begin + share, work), [&](RowRun run) {
       runs[count++] = run;
       if (count < most_runs) return;
-      multiply_runs(block, indices, runs, columns);
+      multiply_runs(block, instructions, indices, runs, columns);
       count = 0;
     });
-    if (count > 0) multiply_runs(block, indices, {runs.data(), count}, columns);
+    if (count > 0) multiply_runs(block, instructions, indices, {runs.data(), count}, columns);
   });
 }
 
 }  // namespace
 
-void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, ThreadPool &pool) {
-  multiply_tiles(block, csr.indices, csr.rows, csr.rows + csr.entries, pool,
+void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, InstructionSet instructions,
+                        ThreadPool &pool) {
+  multiply_tiles(block, instructions, csr.indices, csr.rows, csr.rows + csr.entries, pool,
                  [&](int64_t begin, int64_t end, const auto &visit) {
                    const int64_t end_row = rows_done_after(csr, end);
                    for (int64_t row = rows_done_after(csr, begin); row < end_row; ++row) {
@@ -63,7 +64,8 @@ void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, ThreadPool
                  });
 }
 
-void multiply_coo_block(const CooView &coo, const ColumnBlock &block, ThreadPool &pool) {
+void multiply_coo_block(const CooView &coo, const ColumnBlock &block, InstructionSet instructions,
+                        ThreadPool &pool) {
   const int32_t *rows = coo.row_indices;
   const auto row_end = [&](int64_t k, int64_t limit) {
     const int32_t row = rows[k];
@@ -71,7 +73,7 @@ void multiply_coo_block(const CooView &coo, const ColumnBlock &block, ThreadPool
     return k;
   };
   const IndexArray indices{coo.column_indices};
-  multiply_tiles(block, indices, coo.rows - coo.empty_row_count, coo.entries, pool,
+  multiply_tiles(block, instructions, indices, coo.rows - coo.empty_row_count, coo.entries, pool,
                  [&](int64_t begin, int64_t end, const auto &visit) {
                    for (int64_t k = begin == 0 ? 0 : row_end(begin - 1, end); k < end;) {
                      const RowRun run{rows[k], k, row_end(k, coo.entries)};
@@ -79,7 +81,7 @@ void multiply_coo_block(const CooView &coo, const ColumnBlock &block, ThreadPool
                      k = run.end;
                    }
                  });
-  multiply_tiles(block, indices, coo.empty_row_count, coo.empty_row_count, pool,
+  multiply_tiles(block, instructions, indices, coo.empty_row_count, coo.empty_row_count, pool,
                  [&](int64_t begin, int64_t end, const auto &visit) {
                    for (int64_t k = begin; k < end; ++k) visit({coo.empty_rows[k], 0, 0});
                  });

@@ -33,11 +33,12 @@ class CooKernel final : public Kernel {
   }
 
   void run_block(const ColumnBlock &block, Stream /*stream*/) const override {
-    multiply_coo_block(coo_, block, pool_);
+    multiply_coo_block(coo_, block, instructions_, pool_);
   }
 
  private:
   CooView coo_;
+  InstructionSet instructions_ = chosen_instruction_set();
   ThreadPool &pool_;
 };
 

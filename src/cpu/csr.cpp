@@ -2,41 +2,73 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
+#include "cpu/result_rows.hpp"
+#include "cpu/vectors/vector_kernels.hpp"
+#include "cpu/widen.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core::cpu {
 namespace {
 
-template <class T, class Term>
-void sum_rows(const CsrView &csr, const Output<T> &output, ThreadPool &pool, const Term &term) {
-  pool.run_ranges(csr.rows + csr.entries, product_grain, [&](int64_t begin, int64_t end) {
-    const int64_t end_row = rows_done_after(csr, end);
-    for (int64_t row = rows_done_after(csr, begin); row < end_row; ++row) {
-      Sum<T> sum{};
-      const int64_t row_end = csr.offsets[row + 1];
-      for (int64_t k = csr.offsets[row]; k < row_end; ++k) sum += term(k);
-      output.store(row, sum);
+// In the order of the vector kernels, so that the arrays' types and strides change no bit.
+template <class S, class Term>
+S sum_row(int64_t k, int64_t end, const Term &term) {
+  S sum{};
+  if (end - k >= 2 * row_lanes) {
+    std::array<S, row_lanes> lanes{};
+    for (; end - k >= row_lanes; k += row_lanes) {
+      for (int lane = 0; lane < row_lanes; ++lane) lanes[lane] += term(k + lane);
     }
-  });
+    for (int half = row_lanes / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+    }
+    sum = lanes[0];
+  }
+  for (; k < end; ++k) sum += term(k);
+  return sum;
 }
 
 template <class T>
-void multiply_rows(const CsrView &csr, const Product &product, ThreadPool &pool) {
-  const Input<T> x(product);
-  const Output<T> output(product);
+void sum_rows(const CsrView &csr, const Product &product, InstructionSet instructions,
+              int64_t first_row, int count, Sum<T> *sums) {
+  const auto sum_with = [&](const auto &term) {
+    for (int row = 0; row < count; ++row)
+      sums[row] =
+          sum_row<Sum<T>>(csr.offsets[first_row + row], csr.offsets[first_row + row + 1], term);
+  };
   const ValueSource source = product.values;
   const IndexArray indices = csr.indices;
-  if (source.values != nullptr && source.stride == 1 && product.x_stride == 1 && !indices.wide &&
-      indices.base == 0) {
-    const auto *values = static_cast<const T *>(source.values);
-    const auto *packed_x = static_cast<const T *>(product.x);
-    const auto *columns = static_cast<const int32_t *>(indices.data);
-    sum_rows(csr, output, pool,
-             [=](int64_t k) { return widen(values[k]) * widen(packed_x[columns[k]]); });
-  } else {
-    sum_rows(csr, output, pool,
-             [=](int64_t k) { return widen(source.entry<T>(k)) * widen(x[indices[k]]); });
+  if (source.values == nullptr || source.stride != 1 || product.x_stride != 1 || indices.wide ||
+      indices.base != 0) {
+    const Input<T> x(product);
+    sum_with(
+        [=](int64_t k) { return widen_inline(source.entry<T>(k)) * widen_inline(x[indices[k]]); });
+    return;
   }
+  const PlainRows<T> rows{static_cast<const int32_t *>(indices.data),
+                          static_cast<const T *>(source.values), static_cast<const T *>(product.x)};
+  if constexpr (std::is_floating_point_v<T>) {
+    vector_kernels<T>(instructions).sum_rows(rows, csr.offsets, first_row, count, sums);
+  } else {
+    sum_with([=](int64_t k) {
+      return widen_inline(rows.values[k]) * widen_inline(rows.x[rows.indices[k]]);
+    });
+  }
+}
+
+template <class T>
+void multiply_rows(const CsrView &csr, const Product &product, InstructionSet instructions,
+                   ThreadPool &pool) {
+  pool.run_ranges(csr.rows + csr.entries, product_grain, [&](int64_t begin, int64_t end) {
+    const int64_t end_row = rows_done_after(csr, end);
+    std::array<Sum<T>, 256> buffer;
+    for (int64_t row = rows_done_after(csr, begin); row < end_row; row += std::ssize(buffer)) {
+      const auto count = static_cast<int>(std::min(std::ssize(buffer), end_row - row));
+      const ResultRows<T> result(product, row, count, buffer.data());
+      sum_rows<T>(csr, product, instructions, row, count, result.sums());
+      result.store();
+    }
+  });
 }
 
 // On one thread, as any entry may add to any row.
@@ -63,14 +95,15 @@ class CsrKernel final : public Kernel {
  public:
   CsrKernel(const CsrView &csr, ThreadPool &pool) : csr_(csr), pool_(pool) {}
   void run(const Product &product, Stream /*stream*/) const override {
-    multiply_rows<T>(csr_, product, pool_);
+    multiply_rows<T>(csr_, product, instructions_, pool_);
   }
   void run_block(const ColumnBlock &block, Stream /*stream*/) const override {
-    multiply_csr_block(csr_, block, pool_);
+    multiply_csr_block(csr_, block, instructions_, pool_);
   }
 
  private:
   CsrView csr_;
+  InstructionSet instructions_ = chosen_instruction_set();
   ThreadPool &pool_;
 };
 
@@ -87,7 +120,7 @@ void multiply_unplanned(const UnplannedCsr &matrix, const Product &product, Thre
     if (matrix.scatters()) {
       scatter_entries<T>(matrix, product);
     } else {
-      multiply_rows<T>(matrix.csr, product, pool);
+      multiply_rows<T>(matrix.csr, product, chosen_instruction_set(), pool);
     }
   });
 }

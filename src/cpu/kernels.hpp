@@ -2,6 +2,7 @@
 // not depend on the number of threads.
 #pragma once
 
+#include "cpu/vectors/instruction_set.hpp"
 #include "plan/backend.hpp"
 #include "support/thread_pool.hpp"
 
@@ -22,8 +23,10 @@ void dot(int32_t type, int64_t rows, const Product &product, ThreadPool &pool);
 void multiply_unplanned(const UnplannedCsr &matrix, const Product &product, ThreadPool &pool);
 
 // These three take no dot product, and need no workspace.
-void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, ThreadPool &pool);
-void multiply_coo_block(const CooView &coo, const ColumnBlock &block, ThreadPool &pool);
+void multiply_csr_block(const CsrView &csr, const ColumnBlock &block, InstructionSet instructions,
+                        ThreadPool &pool);
+void multiply_coo_block(const CooView &coo, const ColumnBlock &block, InstructionSet instructions,
+                        ThreadPool &pool);
 void scatter_block(const UnplannedCsr &matrix, const ColumnBlock &block, ThreadPool &pool);
 // What scatter_block needs: `out` can hold sums, and its old values are not read.
 bool can_scatter_into_out(const ColumnBlock &block);

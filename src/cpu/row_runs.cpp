@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cpu/vectors/vector_kernels.hpp"
 #include "cpu/widen.hpp"
 #include "support/types.hpp"
 
@@ -107,15 +108,40 @@ void multiply_entries(const ColumnBlock &block, const Entries &entries,
   }
 }
 
+bool suits_vector_kernels(const ColumnBlock &block) {
+  const Product &first = block.first;
+  return block.strides.x == 1 && block.strides.out == 1 && !first.has_epilogue() &&
+         (block.strides.y == 1 || is_zero(first.beta.value));
+}
+
+template <class T>
+void multiply_with_vectors(const ColumnBlock &block, InstructionSet instructions,
+                           const PlainEntries<T> &entries, std::span<const RowRun> runs,
+                           ColumnRange columns) {
+  const Product &first = block.first;
+  vector_kernels<T>(instructions)
+      .multiply_runs(
+          {entries.indices, entries.values, static_cast<const T *>(first.x), first.x_stride},
+          {static_cast<T *>(first.out), static_cast<const T *>(first.y), first.out_stride,
+           first.y_stride, from_number<T>(first.alpha.value), from_number<T>(first.beta.value)},
+          runs, columns);
+}
+
 }  // namespace
 
-void multiply_runs(const ColumnBlock &block, IndexArray indices, std::span<const RowRun> runs,
-                   ColumnRange columns) {
+void multiply_runs(const ColumnBlock &block, InstructionSet instructions, IndexArray indices,
+                   std::span<const RowRun> runs, ColumnRange columns) {
   const ValueSource &source = block.first.values;
   visit_type(block.type, [&]<class T>(T) {
     if (source.values != nullptr && source.stride == 1 && !indices.wide && indices.base == 0) {
       const PlainEntries<T> entries{static_cast<const int32_t *>(indices.data),
                                     static_cast<const T *>(source.values)};
+      if constexpr (std::is_floating_point_v<T>) {
+        if (suits_vector_kernels(block) && from_number<T>(block.first.alpha.value) != 0) {
+          multiply_with_vectors(block, instructions, entries, runs, columns);
+          return;
+        }
+      }
       multiply_entries<T>(block, entries, runs, columns);
     } else {
       multiply_entries<T>(block, AnyEntries<T>{indices, source}, runs, columns);

@@ -1,9 +1,10 @@
 // The inner loops of a product with several columns, for any format that keeps a row's entries
-// together. Each element is summed in the entries' order, as in a product with one column.
+// together. Each element is summed in the entries' order.
 #pragma once
 
 #include <span>
 
+#include "cpu/vectors/instruction_set.hpp"
 #include "plan/column_block.hpp"
 
 namespace libspla::core::cpu {
@@ -26,7 +27,7 @@ inline constexpr int strided_pass_columns = 4;
 inline constexpr size_t most_runs = 32;
 
 // Sums and stores up to most_runs rows in these columns. The block has no dot product.
-void multiply_runs(const ColumnBlock &block, IndexArray indices, std::span<const RowRun> runs,
-                   ColumnRange columns);
+void multiply_runs(const ColumnBlock &block, InstructionSet instructions, IndexArray indices,
+                   std::span<const RowRun> runs, ColumnRange columns);
 
 }  // namespace libspla::core::cpu

@@ -7,6 +7,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/packets/decode.hpp"
+#include "cpu/result_rows.hpp"
 #include "cpu/vectors/vector_kernels.hpp"
 #include "cpu/widen.hpp"
 #include "support/types.hpp"
@@ -25,19 +26,15 @@ class PacketsKernel final : public Kernel {
   }
 
   void run(const Product &product, Stream /*stream*/) const override {
-    const bool sums_are_the_result = !is_half<T> && product.out_stride == 1 && only_sums(product);
     for_each_packet(1, [&](const Packet &packet) {
       std::array<Sum<T>, short_packet_rows> on_stack;
-      Sum<T> *sums = on_stack.data();
-      if (sums_are_the_result || packet.rows > short_packet_rows) {
-        void *all = sums_are_the_result ? product.out : product.workspace;
-        sums = static_cast<Sum<T> *>(all) + packet.first_row;
-      }
-      std::fill_n(sums, packet.rows, Sum<T>{});
-      add_products(packet, product, sums);
-      if (sums_are_the_result) return;
-      const Output<T> output(product);
-      for (int row = 0; row < packet.rows; ++row) output.store(packet.first_row + row, sums[row]);
+      const ResultRows<T> result(product, packet.first_row, packet.rows,
+                                 packet.rows <= short_packet_rows
+                                     ? on_stack.data()
+                                     : static_cast<Sum<T> *>(product.workspace) + packet.first_row);
+      std::fill_n(result.sums(), packet.rows, Sum<T>{});
+      add_products(packet, product, result.sums());
+      result.store();
     });
   }
 
@@ -61,18 +58,12 @@ class PacketsKernel final : public Kernel {
  private:
   static constexpr int pass_columns = 32 / sizeof(Sum<T>);
 
-  static bool only_sums(const Product &product) {
-    const Number alpha = product.alpha.value;
-    return alpha.re == 1 && alpha.im == 0 && is_zero(product.beta.value) && !product.has_epilogue();
-  }
-
   template <class Body>
   void for_each_packet(int64_t columns, const Body &body) const {
     // Long tasks keep a thread on one stream of memory.
     constexpr int64_t tasks_for_a_thread = 16, least_task = product_grain / 4;
-    const int64_t tasks =
-        std::clamp<int64_t>((view_.rows + view_.entries) * columns / least_task, 1,
-                            tasks_for_a_thread * pool_.threads());
+    const int64_t tasks = std::clamp<int64_t>((view_.rows + view_.entries) * columns / least_task,
+                                              1, tasks_for_a_thread * pool_.threads());
     pool_.run_ranges(view_.count, std::max<int64_t>(1, divide_up(view_.count, tasks)),
                      [&](int64_t begin, int64_t end) {
                        for (int64_t index = begin; index < end; ++index) body(view_.packets[index]);

@@ -5,7 +5,7 @@
 #include "cpu/vectors/vector_kernels.hpp"
 
 SPLA_BEGIN_TARGET("popcnt,avx2")
-#include "cpu/vectors/packet_loop.hpp"
+#include "cpu/vectors/loops.hpp"
 
 namespace libspla::core::cpu {
 namespace {
@@ -40,9 +40,7 @@ struct Ops<float> : Common<float> {
 
 template <>
 struct Ops<double> : Common<double> {
-  static Vector widen(const float *values) {
-    return _mm256_cvtps_pd(_mm_loadu_ps(values));
-  }
+  static Vector widen(const float *values) { return _mm256_cvtps_pd(_mm_loadu_ps(values)); }
   static Vector load_some(const double *address, unsigned bits) {
     return _mm256_maskload_pd(address, (__m256i)mask_of(bits));
   }
@@ -56,7 +54,7 @@ namespace libspla::core::cpu {
 
 template <class T>
 VectorKernels<T> avx2_kernels() {
-  return {add_packet<Ops<T>, T>};
+  return kernels_with<Ops<T>>;
 }
 template VectorKernels<float> avx2_kernels();
 template VectorKernels<double> avx2_kernels();

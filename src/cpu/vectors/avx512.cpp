@@ -6,7 +6,7 @@
 #include "cpu/vectors/vector_kernels.hpp"
 
 SPLA_BEGIN_TARGET("popcnt,avx2,avx512f,avx512vl,avx512bw,avx512dq")
-#include "cpu/vectors/packet_loop.hpp"
+#include "cpu/vectors/loops.hpp"
 
 namespace libspla::core::cpu {
 namespace {
@@ -27,11 +27,10 @@ struct Ops<float> : PlainOps<float, 64> {
   static constexpr bool masks_are_free = true;
 
   static Vector look_up(const float *dictionary, const uint8_t *codes) {
-    return _mm512_maskz_permutexvar_ps(0xffff, _mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_epi8(codes)), load(dictionary));
+    return _mm512_maskz_permutexvar_ps(
+        0xffff, _mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_epi8(codes)), load(dictionary));
   }
-  static Vector keep(Vector vector, unsigned bits) {
-    return _mm512_maskz_mov_ps(bits, vector);
-  }
+  static Vector keep(Vector vector, unsigned bits) { return _mm512_maskz_mov_ps(bits, vector); }
   static Vector load_some(const float *address, unsigned bits) {
     return _mm512_maskz_loadu_ps(bits, address);
   }
@@ -48,12 +47,11 @@ struct Ops<double> : PlainOps<double, 64> {
     return _mm512_maskz_cvtps_pd(0xff, _mm256_loadu_ps(values));
   }
   static Vector look_up(const double *dictionary, const uint8_t *codes) {
-    const __m512i places = _mm512_maskz_cvtepu8_epi64(0xff, _mm_cvtsi64_si128(read_at<int64_t>(codes)));
+    const __m512i places =
+        _mm512_maskz_cvtepu8_epi64(0xff, _mm_cvtsi64_si128(read_at<int64_t>(codes)));
     return _mm512_permutex2var_pd(load(dictionary), places, load(dictionary + width));
   }
-  static Vector keep(Vector vector, unsigned bits) {
-    return _mm512_maskz_mov_pd(bits, vector);
-  }
+  static Vector keep(Vector vector, unsigned bits) { return _mm512_maskz_mov_pd(bits, vector); }
   static Vector load_some(const double *address, unsigned bits) {
     return _mm512_maskz_loadu_pd(bits, address);
   }
@@ -70,7 +68,7 @@ namespace libspla::core::cpu {
 
 template <class T>
 VectorKernels<T> avx512_kernels() {
-  return {add_packet<Ops<T>, T>};
+  return kernels_with<Ops<T>>;
 }
 template VectorKernels<float> avx512_kernels();
 template VectorKernels<double> avx512_kernels();

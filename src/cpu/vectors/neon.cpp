@@ -4,7 +4,7 @@
 
 #include "cpu/vectors/vector_kernels.hpp"
 
-#include "cpu/vectors/packet_loop.hpp"
+#include "cpu/vectors/loops.hpp"
 
 namespace libspla::core::cpu {
 namespace {
@@ -36,7 +36,7 @@ struct Ops : PlainOps<T, 16> {
 
 template <class T>
 VectorKernels<T> neon_kernels() {
-  return {add_packet<Ops<T>, T>};
+  return kernels_with<Ops<T>>;
 }
 template VectorKernels<float> neon_kernels();
 template VectorKernels<double> neon_kernels();

@@ -8,7 +8,7 @@
 #include "cpu/vectors/plain_ops.hpp"
 
 namespace libspla::core::cpu {
-namespace {  // NOLINT(google-build-namespaces): each instruction set needs a copy of its own
+namespace {
 
 template <class Ops, ValueCode Code>
 class PacketLoop {
@@ -23,7 +23,7 @@ class PacketLoop {
 
  public:
   [[gnu::noinline, gnu::flatten]] static void run(const PacketsView &view, const Packet &packet,
-                                    const void *values, const T *x, T *sums) {
+                                                  const void *values, const T *x, T *sums) {
     PacketLoop loop(view, packet, values);
     for (int left = packet.slices; left > 0; --left) loop.add_slice(x, sums);
   }
@@ -34,7 +34,8 @@ class PacketLoop {
   };
 
   PacketLoop(const PacketsView &view, const Packet &packet, const void *values)
-      : words_(view.words + packet.first_word), dictionary_(static_cast<const T *>(view.dictionary)) {
+      : words_(view.words + packet.first_word),
+        dictionary_(static_cast<const T *>(view.dictionary)) {
     if constexpr (Code == ValueCode::single) {
       single_ = Ops::broadcast(dictionary_[0]);
     } else {
@@ -100,7 +101,7 @@ class PacketLoop {
       unrolled<parts>([&](auto part) {
         const unsigned bits = mask >> part * width & part_lanes;
         lanes.part[part] += Ops::expand(take_values(Ops::count(bits)), bits) *
-                        Ops::load_some(first + part * width, bits);
+                            Ops::load_some(first + part * width, bits);
       });
     }
   }
@@ -117,7 +118,8 @@ class PacketLoop {
     asm("" : "+r"(base));  // or the compiler adds the slice's base to every offset
     for (int step = 0; step < head.full_steps; ++step) {
       prefetch();
-      unrolled<parts>([&](auto part) { lanes.part[part] += take_values(width) * take_x<Offset>(base); });
+      unrolled<parts>(
+          [&](auto part) { lanes.part[part] += take_values(width) * take_x<Offset>(base); });
     }
     for (int step = head.full_steps; step < head.steps; ++step) {
       prefetch();

@@ -5,7 +5,7 @@
 #include "cpu/vectors/vector_kernels.hpp"
 
 namespace libspla::core::cpu {
-namespace {  // NOLINT(google-build-namespaces): each instruction set needs a copy of its own
+namespace {
 
 // Loads and stores go through `InMemory`. With memcpy, GCC would keep 64-byte vectors on the stack.
 template <class T, int Count>

@@ -1,7 +1,7 @@
 // The inner loops for any processor.
 #include "cpu/vectors/vector_kernels.hpp"
 
-#include "cpu/vectors/packet_loop.hpp"
+#include "cpu/vectors/loops.hpp"
 
 namespace libspla::core::cpu {
 namespace {
@@ -13,7 +13,7 @@ using Ops = PlainOps<T, 16>;
 
 template <class T>
 VectorKernels<T> portable_kernels() {
-  return {add_packet<Ops<T>, T>};
+  return kernels_with<Ops<T>>;
 }
 template VectorKernels<float> portable_kernels();
 template VectorKernels<double> portable_kernels();

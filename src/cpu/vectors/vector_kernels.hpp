@@ -6,18 +6,47 @@
 // same bits.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "cpu/packets/layout.hpp"
+#include "cpu/row_runs.hpp"
 #include "cpu/vectors/instruction_set.hpp"
 
 namespace libspla::core::cpu {
+
+// For one column, a row of twice this length or more is summed in this many lanes. They are added
+// by halves, and then the entries that are left over.
+inline constexpr int row_lanes = 8;
+
+// 32-bit indices from 0, packed values, and an x whose rows are packed.
+template <class T>
+struct PlainRows {
+  const int32_t *indices;
+  const T *values;
+  const T *x;
+  int64_t x_stride = 1;
+};
+
+// out = alpha sums + beta y, in packed rows. Alpha is not zero.
+template <class T>
+struct PlainResult {
+  T *out;
+  const T *y;
+  int64_t out_stride, y_stride;
+  T alpha, beta;
+};
 
 template <class T>
 struct VectorKernels {
   // Adds the packet's products to the sums of its rows.
   void (*add_packet)(const PacketsView &view, const Packet &packet, const void *values, const T *x,
                      T *sums);
+  // For one column, with a stride of 1.
+  void (*sum_rows)(const PlainRows<T> &rows, IndexArray offsets, int64_t first_row, int count,
+                   T *sums);
+  void (*multiply_runs)(const PlainRows<T> &rows, const PlainResult<T> &result,
+                        std::span<const RowRun> runs, ColumnRange columns);
 };
 
 template <class T>
@@ -63,4 +92,3 @@ constexpr auto expansions() {
 #define SPLA_BEGIN_TARGET(features) SPLA_PRAGMA(GCC push_options) SPLA_PRAGMA(GCC target(features))
 #define SPLA_END_TARGET SPLA_PRAGMA(GCC pop_options)
 #endif
-

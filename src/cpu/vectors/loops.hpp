@@ -1,0 +1,15 @@
+// All the inner loops. See vector_kernels.hpp for where this may be included.
+#pragma once
+
+#include "cpu/vectors/packet_loop.hpp"
+#include "cpu/vectors/row_loops.hpp"
+
+namespace libspla::core::cpu {
+namespace {
+
+template <class Ops, class T = typename Ops::Value>
+constexpr VectorKernels<T> kernels_with = {add_packet<Ops, T>, sum_rows<T, Ops::width * sizeof(T)>,
+                                           multiply_passes<T, Ops::width, 8>};
+
+}  // namespace
+}  // namespace libspla::core::cpu
