@@ -12,8 +12,11 @@ Bytes bits_from(const Case &test, const Sample &sample, const Storage &storage) 
   return bits;
 }
 
+// With a half type a GPU sorts in halves, and uploads host arrays more than once.
 Scope mixed_both_ways() {
-  return {.types = {SPLA_TYPE_COMPLEX64}, .operations = kBothWays, .tunings = {large("mixed")}};
+  return {.types = {SPLA_TYPE_COMPLEX64, SPLA_TYPE_F16},
+          .operations = kBothWays,
+          .tunings = {large("mixed")}};
 }
 
 TEST_CASE("shuffled entries with duplicates, from each layout and memory space", "[order]") {

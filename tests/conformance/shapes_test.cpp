@@ -28,9 +28,10 @@ TEST_CASE("rows and row lengths around the size of a warp", "[shapes]") {
 // Cuts between tiles then fall at a row's start, at its end, and around the limit up to which a cut
 // moves back to the start. The plan-free product has tiles of another size.
 TEST_CASE("rows of many lengths against the cuts between tiles", "[shapes]") {
-  const Scope scope{.formats = Formats::untuned, .types = {SPLA_TYPE_F64}};
-  for (int64_t length : {33, 97, 255, 500, 895, 896, 1983, 1984}) {
-    sweep(uniform(70'000 / length, 2000, length), scope, [](const Case &test) {
+  const Scope scope{.formats = Formats::untuned,
+                    .types = {SPLA_TYPE_F32, SPLA_TYPE_F64, SPLA_TYPE_COMPLEX64}};
+  for (int64_t length : {33, 97, 255, 500, 895, 896, 1983, 1984, 3007, 3008, 4031, 4032}) {
+    sweep(uniform(70'000 / length, 4100, length), scope, [](const Case &test) {
       test.check(test.plan());
       if (test.format.id == SPLA_FORMAT_CSR) check_plan_free(test, {});
     });

@@ -21,7 +21,17 @@ TEST_CASE("auto packs a matrix only where that pays") {
     question.expected_calls = 1000;
     expected = SPLA_FORMAT_PACKETED;
   }
-  SECTION("a CPU") { question.on_gpu = false; }
+  SECTION("a CPU") {
+    question.on_gpu = false;
+    SECTION("many calls") { expected = SPLA_FORMAT_PACKETED; }
+    SECTION("a hundred calls") {
+      question.expected_calls = 100;
+      expected = SPLA_FORMAT_PACKETED;
+    }
+    SECTION("ten calls") { question.expected_calls = 10; }
+    SECTION("several columns") { question.dense_columns = 2; }
+    SECTION("a type with no vector kernels") { question.cpu_has_vector_kernels = false; }
+  }
   SECTION("a few calls") { question.expected_calls = 10; }
   SECTION("external values that csr reads in place") { question.external_values = true; }
   SECTION("a cap below the values' bytes") { question.max_bytes = question.entries; }

@@ -29,7 +29,7 @@ std::string colour_of(const Density &density, size_t encoding) {
   const std::string &name = density.encodings[encoding].name;
   if (name == "slices") return "#2a7fd4";
   if (name == "resident x") return "#009e73";
-  if (name == "wide") return "#e06c00";
+  if (name == "wide" || name == "panels") return "#e06c00";
   return formatted("hsl(%zu,55%%,45%%)", (290 + 137 * encoding) % 360);
 }
 

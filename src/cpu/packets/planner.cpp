@@ -38,8 +38,7 @@ class PacketPlanner {
     const InstructionSet instructions = chosen_instruction_set();
     allocate_values();
     // Few enough to allocate little, and enough to keep the threads even.
-    const int64_t batch_count =
-        std::clamp<int64_t>(matrix_.entries / loop_grain, 1, 1024);
+    const int64_t batch_count = std::clamp<int64_t>(matrix_.entries / loop_grain, 1, 1024);
     batch_packets_ = std::max<int64_t>(1, divide_up(std::ssize(cuts_), batch_count));
     batches_.resize(divide_up(std::ssize(cuts_), batch_packets_));
     std::vector<PacketBuilder> builders(pool_.threads(), {matrix_, value_bytes_});
@@ -121,16 +120,19 @@ class PacketPlanner {
 
   void describe(InstructionSet instructions) {
     static constexpr std::array names = {"slices", "panels"};
+    std::array<int64_t, 2> entries{};
     for (const PacketRows &rows : cuts_) {
-      const char *name = names[rows.has_panels ? 1 : 0];
-      if (plan_.parts.empty() || plan_.parts.back().encoding != name)
-        plan_.parts.push_back({rows.first, 0, name});
+      const size_t kind = rows.has_panels ? 1 : 0;
+      entries[kind] += matrix_.offsets[rows.first + rows.count] - matrix_.offsets[rows.first];
+      if (plan_.parts.empty() || plan_.parts.back().encoding != names[kind])
+        plan_.parts.push_back({rows.first, 0, names[kind]});
       plan_.parts.back().rows += rows.count;
     }
     int64_t in_runs = 0;
     for (const Batch &batch : batches_) in_runs += batch.entries_in_runs;
-    plan_.reason += text("; runs ", percent(in_runs, matrix_.entries), ", gathers ",
-                         percent(matrix_.entries - in_runs, matrix_.entries));
+    plan_.reason +=
+        text("; slices ", percent(entries[0], matrix_.entries), ", panels ",
+             percent(entries[1], matrix_.entries), ", in runs ", percent(in_runs, matrix_.entries));
     if (values_.code() != ValueCode::plain) plan_.reason += ", " + values_.describe();
     if (has_vector_kernels(plan_.type)) plan_.reason += text(", ", name_of(instructions));
   }
