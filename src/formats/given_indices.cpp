@@ -34,8 +34,8 @@ GivenIndices::GivenIndices(const Runner &runner, Backend &host, const SparseView
   // With most lines empty, an index for each entry is less to upload than the offsets.
   expanded_.resize(given.entries);
   expand_rows(Runner(host, nullptr), lines_as_rows(given), expanded_.data());
-  (given.layout == SPLA_LAYOUT_CSR ? given_.row_indices
-                                   : given_.column_indices) = {expanded_.data()};
+  IndexArray &lines = given.layout == SPLA_LAYOUT_CSR ? given_.row_indices : given_.column_indices;
+  lines = IndexArray{expanded_.data()};
 }
 
 bool GivenIndices::ascends(Side side) const {
