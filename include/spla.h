@@ -165,7 +165,8 @@ typedef struct spla_context_options {
   uint32_t flags;
   int32_t device;    /* SPLA_DEVICE_* */
   int32_t gpu_index; /* CUDA's ordinal; needs SPLA_CONTEXT_USE_GPU_INDEX */
-  int32_t threads;   /* host threads; default: SPLA_NUM_THREADS, else the usable processors */
+  int32_t threads;   /* host threads; default: SPLA_NUM_THREADS, else OMP_NUM_THREADS, else
+                      * the processors that the affinity mask and the cgroup quota allow */
   int32_t reserved;  /* zero */
   const spla_allocator *allocator; /* copied; not with SPLA_DEVICE_AUTO */
 } spla_context_options;
@@ -357,7 +358,7 @@ enum {
   SPLA_FORMAT_AUTO = 0,
   SPLA_FORMAT_CSR = 1,      /* quick to plan; uses CSR arrays in place where it can */
   SPLA_FORMAT_COO = 2,      /* a segmented reduction */
-  SPLA_FORMAT_PACKETED = 3, /* slower to plan, fastest on a GPU */
+  SPLA_FORMAT_PACKETED = 3, /* slower to plan, fastest over many calls */
   SPLA_FORMAT_VENDOR = 4    /* cuSPARSE, for comparison: it may allocate, and its bits may vary */
 };
 

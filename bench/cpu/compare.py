@@ -147,7 +147,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--types", type=names, default=list(TYPES))
     parser.add_argument("--columns", type=numbers, default=[1])
     parser.add_argument("--threads", type=numbers, default=[1, 2])
-    parser.add_argument("--formats", type=names, default=["auto"], help="of auto and csr")
+    parser.add_argument("--formats", type=names, default=["auto"], help="of auto, csr, packeted")
     parser.add_argument("--peers", type=names, default=list(PEERS), help="or none")
     parser.add_argument("--turns", type=int, default=7)
     parser.add_argument("--verbose", action="store_true", help="show each plan's reason")

@@ -25,7 +25,8 @@ Prepared prepare_ours(const Problem &problem, int32_t format) {
   auto options = sized<spla_plan_options>();
   options.format = format;
   options.dense_columns = problem.width;
-  const auto plan = std::make_shared<Plan>(Matrix::from_csr(context_with(problem.threads), csr), options);
+  const auto plan =
+      std::make_shared<Plan>(Matrix::from_csr(context_with(problem.threads), csr), options);
   const spla_dense x = dense_view(static_cast<T *>(problem.x), problem.columns, problem.width);
   const spla_dense y = dense_view(static_cast<T *>(problem.y), problem.rows, problem.width);
   const auto multiply = [plan, x, y] {
@@ -40,8 +41,10 @@ Prepared prepare_ours(const Problem &problem, int32_t format) {
 Prepared prepare(const std::string &method, const Problem &problem) {
   if (method == "mkl") return prepare_mkl(problem);
   if (method == "eigen") return prepare_eigen(problem);
-  if (method != "auto" && method != "csr") throw std::runtime_error("no method " + method);
-  const int32_t format = method == "csr" ? SPLA_FORMAT_CSR : SPLA_FORMAT_AUTO;
+  const std::map<std::string, int32_t> formats = {
+      {"auto", SPLA_FORMAT_AUTO}, {"csr", SPLA_FORMAT_CSR}, {"packeted", SPLA_FORMAT_PACKETED}};
+  if (!formats.contains(method)) throw std::runtime_error("there is no format " + method);
+  const int32_t format = formats.at(method);
   return problem.is_f64 != 0 ? prepare_ours<double>(problem, format)
                              : prepare_ours<float>(problem, format);
 }

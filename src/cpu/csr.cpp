@@ -19,10 +19,7 @@ S sum_row(int64_t k, int64_t end, const Term &term) {
     for (; end - k >= row_lanes; k += row_lanes) {
       for (int lane = 0; lane < row_lanes; ++lane) lanes[lane] += term(k + lane);
     }
-    for (int half = row_lanes / 2; half > 0; half /= 2) {
-      for (int lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
-    }
-    sum = lanes[0];
+    sum = add_by_halves(lanes);
   }
   for (; k < end; ++k) sum += term(k);
   return sum;

@@ -5,9 +5,14 @@
 
 namespace libspla::core {
 
+class TooLargeForPackets : public Error {
+ public:
+  TooLargeForPackets()
+      : Error(SPLA_ERROR_UNSUPPORTED, "the matrix is too large for packets; use SPLA_FORMAT_CSR") {}
+};
+
 inline void require_32_bits(int64_t count) {
-  if (count > UINT32_MAX)
-    fail(SPLA_ERROR_UNSUPPORTED, "the matrix is too large for packets; use SPLA_FORMAT_CSR");
+  if (count > UINT32_MAX) throw TooLargeForPackets();
 }
 
 }  // namespace libspla::core

@@ -2,6 +2,7 @@
 
 #include "cpu/packets/planner.hpp"
 #include "cpu/vectors/instruction_set.hpp"
+#include "packeted/size_limit.hpp"
 #include "packeted/tuning.hpp"
 #include "plan/choose_format.hpp"
 #include "plan/own_copy.hpp"
@@ -120,6 +121,8 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
   } catch (const OverBudget &) {
     const int32_t other = choice.format == SPLA_FORMAT_CSR ? SPLA_FORMAT_PACKETED : SPLA_FORMAT_CSR;
     return build(matrix, options, {other, "the first choice did not fit max_bytes"}, stream);
+  } catch (const TooLargeForPackets &) {
+    return build(matrix, options, {SPLA_FORMAT_CSR, "the matrix is too large for packets"}, stream);
   }
   return build(matrix, options, {SPLA_FORMAT_CSR, "packets would need too much padding"}, stream);
 }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/float_mode.hpp"
 #include "support/signal.hpp"
 
 namespace libspla::core {
@@ -39,9 +40,9 @@ void claim_thread_storage() noexcept {
   claimed = true;
 }
 
-// The workers of one process. A job's tasks are dealt into a share for each thread, so that a thread
-// finds the same data in its cache from one product to the next. Whoever ends early takes from the
-// others' shares, so a job never waits for a worker to wake.
+// The workers of one process. A job's tasks are dealt into a share for each thread, so that a
+// thread finds the same data in its cache from one product to the next. Whoever ends early takes
+// from the others' shares, so a job never waits for a worker to wake.
 class ThreadPool::Crew {
  public:
   explicit Crew(int threads) : shares_(threads) {}
@@ -72,6 +73,7 @@ class ThreadPool::Crew {
     if (taken_.exchange(true)) return false;
     body_ = body;
     invoke_ = invoke;
+    callers_mode_ = float_mode();
     share_count_ = std::min(tasks, std::ssize(workers_) + 1);
     for (int64_t index = 0; index < share_count_; ++index) {
       shares_[index].next.store(tasks * index / share_count_, std::memory_order_relaxed);
@@ -129,6 +131,7 @@ class ThreadPool::Crew {
       if (stopping_) return;
       seen = job_;
       if (!try_to_join()) continue;
+      set_float_mode(callers_mode_);
       work(worker);
       if (--helping_ == 0) done_.announce();
     }
@@ -145,6 +148,7 @@ class ThreadPool::Crew {
   int64_t share_count_ = 0;
   const void *body_ = nullptr;
   Invoke invoke_ = nullptr;
+  FloatMode callers_mode_{};
   std::exception_ptr failure_;
 };
 

@@ -1,9 +1,11 @@
 // Every instruction set that this processor has gives the right products, and the same bits.
+#include <cfenv>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
 #include <random>
+#include <thread>
 
 #include "cpu/vectors/instruction_set.hpp"
 #include "plan/plan.hpp"
@@ -68,7 +70,8 @@ struct Problem {
     Product &product = block.first;
     product.x = x.data();
     product.y = product.out = y.data();
-    product.x_stride = product.y_stride = product.out_stride = width;
+    product.x_stride = x_stride;
+    product.y_stride = product.out_stride = width;
     product.alpha = {{scales ? 2.0 : 1.0, 0}};
     product.beta = {{scales ? -0.5 : 0.0, 0}};
     plan.prepare(product, nullptr);
@@ -96,6 +99,7 @@ struct Problem {
 
   const SortedRows &matrix;
   int64_t width;
+  int64_t x_stride = width;
   std::vector<T> values, x;
 };
 
@@ -181,6 +185,49 @@ TEST_CASE("packets and their bits do not depend on the number of threads", "[thr
                     problem.multiply(SPLA_FORMAT_PACKETED, 5, true, together)));
     CHECK(alone == together);
   }
+}
+
+TEMPLATE_TEST_CASE("the stride of x changes no bit", "", float, double) {
+  for (const Sample &sample : samples()) {
+    INFO(sample.name);
+    Problem<TestType> packed(sample.matrix, Values::any, 1);
+    Problem<TestType> spread = packed;
+    spread.x_stride = 2;
+    spread.x.resize(2 * packed.x.size());
+    for (size_t column = 0; column < packed.x.size(); ++column)
+      spread.x[2 * column] = packed.x[column];
+    for (const int32_t format : {SPLA_FORMAT_PACKETED, SPLA_FORMAT_CSR}) {
+      std::string reason;
+      CHECK(same_bits(packed.multiply(format, 1, true, reason),
+                      spread.multiply(format, 1, true, reason)));
+    }
+  }
+}
+
+TEST_CASE("doubles are not stored as subnormal floats") {
+  const SortedRows matrix = patterns::stencil(130);
+  Problem<double> problem(matrix, Values::floats, 1);
+  const bool is_subnormal = GENERATE(false, true);
+  problem.values.back() = is_subnormal ? 0x1p-127 : 0x1p-126;
+  problem.values.front() = -0.0;
+  const std::string reason = check_each_set(problem, SPLA_FORMAT_PACKETED, false);
+  CHECK((reason.find("single precision") == std::string::npos) == is_subnormal);
+}
+
+TEST_CASE("workers round as the caller does", "[threads]") {
+  ThreadPool pool(2);
+  pool.start();
+  std::atomic<int> arrived = 0;
+  std::array<float, 2> sums{};
+  std::fesetround(FE_UPWARD);
+  pool.run(2, [&](int64_t task, int /*worker*/) {
+    // Each task waits for the other, so that the caller cannot take both.
+    for (++arrived; arrived < 2;) std::this_thread::yield();
+    const volatile float one = 1;
+    sums[task] = one + 0x1p-40F;
+  });
+  std::fesetround(FE_TONEAREST);
+  CHECK(sums == std::array{1 + 0x1p-23F, 1 + 0x1p-23F});
 }
 
 TEST_CASE("an instruction set that is unknown or absent is an error") {

@@ -5,9 +5,13 @@
 
 namespace libspla::core::cpu {
 
-// Calls visit(row within the packet, column, place of the value).
-template <class Visit>
-void for_each_packed(const PacketsView &view, const Packet &packet, const Visit &visit) {
+using LaneRows = std::array<int, slice_lanes>;  // within the packet
+
+// For each slice, calls visit(rows, lane, column, place of the value) for its entries, and then
+// finish(rows, whether they are a single one).
+template <class Visit, class Finish>
+void for_each_slice(const PacketsView &view, const Packet &packet, const Visit &visit,
+                    const Finish &finish) {
   const uint16_t *words = view.words + packet.first_word;
   int64_t place = packet.first_value;
   for (int slice = 0; slice < packet.slices; ++slice) {
@@ -17,7 +21,7 @@ void for_each_packed(const PacketsView &view, const Packet &packet, const Visit 
     const int offset_words = head.columns == Columns::far ? 2 : 1;
     const int step_words = head.columns == Columns::runs ? run_words : slice_lanes * offset_words;
     const uint16_t *end = words + int64_t{head.steps} * step_words + (head.steps - head.full_steps);
-    std::array<int, slice_lanes> rows{};
+    LaneRows rows{};
     for (int lane = 0; lane < slice_lanes; ++lane) {
       rows[lane] =
           head.rows == Rows::listed ? *end++ : head.row + (head.rows == Rows::single ? 0 : lane);
@@ -28,18 +32,30 @@ void for_each_packed(const PacketsView &view, const Packet &packet, const Visit 
         const int spacing = words[2] == 0 ? 0 : 1;
         for (unsigned left = words[2] == 0 ? all_lanes : words[2]; left != 0; left &= left - 1) {
           const int lane = std::countr_zero(left);
-          visit(rows[lane], column + int64_t{lane} * spacing, place++);
+          visit(rows, lane, column + int64_t{lane} * spacing, place++);
         }
         continue;
       }
       const int count = step < head.full_steps ? slice_lanes : *words++;
       for (int64_t lane = 0; lane < count; ++lane) {
         const int64_t offset = offset_words == 1 ? words[lane] : read_at<int32_t>(words + 2 * lane);
-        visit(rows[lane], head.base + offset, place++);
+        visit(rows, lane, head.base + offset, place++);
       }
     }
+    finish(rows, head.rows == Rows::single);
     words = end;
   }
+}
+
+// Calls visit(row within the packet, column, place of the value).
+template <class Visit>
+void for_each_packed(const PacketsView &view, const Packet &packet, const Visit &visit) {
+  for_each_slice(
+      view, packet,
+      [&](const LaneRows &rows, int64_t lane, int64_t column, int64_t place) {
+        visit(rows[lane], column, place);
+      },
+      [](const LaneRows & /*rows*/, bool /*single*/) {});
 }
 
 }  // namespace libspla::core::cpu

@@ -1,6 +1,6 @@
 // Work    A task is consecutive packets. A packet's sums are gathered in `out` itself where that is
 //         the whole product; else on the stack, or for a tall packet in its rows of the scratch.
-// Holds   A row has one packet, and the plan fixes the order of its terms.
+// Holds   A row has one packet, and the plan fixes the order of its terms for each width.
 #include "cpu/packets/kernel.hpp"
 
 #include <algorithm>
@@ -90,10 +90,22 @@ class PacketsKernel final : public Kernel {
         return;
       }
     }
+    // In the order of the vector kernels, so that x's stride changes no bit.
     const Input<T> x(product);
-    for_each_packed(view_, packet, [&](int row, int64_t column, int64_t place) {
-      sums[row] += value_at(values, place) * widen_inline(x[column]);
-    });
+    std::array<Sum<T>, slice_lanes> lanes{};
+    for_each_slice(
+        view_, packet,
+        [&](const LaneRows & /*rows*/, int64_t lane, int64_t column, int64_t place) {
+          lanes[lane] += value_at(values, place) * widen_inline(x[column]);
+        },
+        [&](const LaneRows &rows, bool single) {
+          if (single) {
+            sums[rows[0]] += add_by_halves(lanes);
+          } else {
+            for (int lane = 0; lane < slice_lanes; ++lane) sums[rows[lane]] += lanes[lane];
+          }
+          lanes = {};
+        });
   }
 
   template <class Width>

@@ -8,11 +8,10 @@
 //
 //   runs       for each step a 32-bit column and a mask. Lane i, if its bit is set, has that column
 //              plus i. A mask of zero gives the one column to all the lanes.
-//   near, far  for each step, 16 offsets from `base` of 16 or 32 bits. Past the full steps, the
-//   number
-//              of lanes with an entry comes first; the other offsets are zero.
-//   ahead      nothing, and no sums. It names `steps` cache lines of x from `base` on, which the next
-//              slices would otherwise wait for one at a time.
+//   near, far  for each step, 16 offsets from `base`, of 16 or 32 bits. Past the full steps, a
+//              count of the lanes with an entry comes first; the other offsets are zero.
+//   ahead      nothing, and no sums. It names `steps` cache lines of x from `base` on, which the
+//              next slices would otherwise wait for one at a time.
 //   listed     finally each lane's row. A lane with no entry repeats another's.
 #pragma once
 
@@ -32,8 +31,8 @@ inline constexpr int64_t line_bytes = 64;
 // What one array can count on in a core's own cache.
 inline constexpr int64_t cached_bytes = 512 << 10;
 
-// The sums of a packet of up to this many rows fit the stack. Taller ones are cut into panels of
-// columns, so that x stays in the cache.
+// The sums of a packet of up to this many rows fit the stack. Only scattered rows, which are cut
+// into panels of columns so that x stays in the cache, make taller ones.
 inline constexpr int short_packet_rows = 1024;
 inline constexpr int tall_packet_rows = 65536;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <limits>
 #include <mutex>
 
 #include "packeted/describe.hpp"
@@ -13,6 +15,12 @@ namespace {
 template <class T>
 uint64_t bits_of(T value) {
   return std::bit_cast<std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>(value);
+}
+
+// Not as a subnormal one, which a caller may have the processor read as zero.
+bool fits_float(double value) {
+  return bits_of(value) << 1 == 0 || (static_cast<float>(value) == value &&
+                                      std::abs(value) >= std::numeric_limits<float>::min());
 }
 
 }  // namespace
@@ -64,7 +72,7 @@ void PackedValues::survey(ThreadPool &pool) {
     });
     pool.run_ranges(too_many ? matrix_.entries : 0, loop_grain, [&](int64_t begin, int64_t end) {
       for (int64_t k = begin; k < end && !too_precise.load(std::memory_order_relaxed); ++k) {
-        if (static_cast<float>(read(k)) != read(k)) too_precise = true;
+        if (!fits_float(read(k))) too_precise = true;
       }
     });
   });

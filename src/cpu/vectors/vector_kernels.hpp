@@ -19,6 +19,15 @@ namespace libspla::core::cpu {
 // by halves, and then the entries that are left over.
 inline constexpr int row_lanes = 8;
 
+// The order in which the vector kernels add up lanes.
+template <class S, size_t Count>
+S add_by_halves(std::array<S, Count> lanes) {
+  for (size_t half = Count / 2; half > 0; half /= 2) {
+    for (size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
+}
+
 // 32-bit indices from 0, packed values, and an x whose rows are packed.
 template <class T>
 struct PlainRows {
