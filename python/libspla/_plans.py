@@ -33,6 +33,7 @@ class Key(NamedTuple):
     transposed: bool = False
     conjugated: bool = False
     role: str = "own"  # with the matrix's values; or "external", or "sampled"
+    for_columns: bool = False  # a second plan, where the first suits only a vector
 
     def in_type(self, type: str) -> "Key":
         return Key(type, self.transposed, self.conjugated and _types.is_complex(type), self.role)

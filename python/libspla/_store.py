@@ -63,6 +63,9 @@ class Store:
                 if key not in self.plans:
                     self.plans[key] = self._plan(key, stream, columns)
                 plans = self.plans[key]
+        suits_only_vectors = plans.gpu is None and plans.format == "packeted"
+        if columns > 1 and suits_only_vectors and self.format == "auto" and not key.for_columns:
+            return self.plans_for(key._replace(for_columns=True), stream, columns)
         return plans
 
     def make_updatable(self) -> None:

@@ -108,25 +108,6 @@ void multiply_entries(const ColumnBlock &block, const Entries &entries,
   }
 }
 
-bool suits_vector_kernels(const ColumnBlock &block) {
-  const Product &first = block.first;
-  return block.strides.x == 1 && block.strides.out == 1 && !first.has_epilogue() &&
-         (block.strides.y == 1 || is_zero(first.beta.value));
-}
-
-template <class T>
-void multiply_with_vectors(const ColumnBlock &block, InstructionSet instructions,
-                           const PlainEntries<T> &entries, std::span<const RowRun> runs,
-                           ColumnRange columns) {
-  const Product &first = block.first;
-  vector_kernels<T>(instructions)
-      .multiply_runs(
-          {entries.indices, entries.values, static_cast<const T *>(first.x), first.x_stride},
-          {static_cast<T *>(first.out), static_cast<const T *>(first.y), first.out_stride,
-           first.y_stride, from_number<T>(first.alpha.value), from_number<T>(first.beta.value)},
-          runs, columns);
-}
-
 }  // namespace
 
 void multiply_runs(const ColumnBlock &block, InstructionSet instructions, IndexArray indices,
@@ -137,8 +118,11 @@ void multiply_runs(const ColumnBlock &block, InstructionSet instructions, IndexA
       const PlainEntries<T> entries{static_cast<const int32_t *>(indices.data),
                                     static_cast<const T *>(source.values)};
       if constexpr (std::is_floating_point_v<T>) {
-        if (suits_vector_kernels(block) && from_number<T>(block.first.alpha.value) != 0) {
-          multiply_with_vectors(block, instructions, entries, runs, columns);
+        if (suits_vector_kernels<T>(block)) {
+          const PlainRows<T> rows{entries.indices, entries.values,
+                                  static_cast<const T *>(block.first.x), block.first.x_stride};
+          vector_kernels<T>(instructions)
+              .multiply_runs(rows, PlainResult<T>(block.first), runs, columns);
           return;
         }
       }

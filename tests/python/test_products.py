@@ -247,3 +247,19 @@ def test_device_array_has_both_protocols(cupy, consumer):
     del y
     _other = libspla.matrix(S, "cuda") @ kinds.make("interface-cuda").put(2 * x)
     assert_product(kind.get(view), S, x)
+
+
+def test_a_cpu_plans_again_for_columns_after_a_vector():
+    M = sp.random(60, 50, density=0.2, format="csr", random_state=1)
+    A = libspla.matrix(M, device="cpu", updatable=True)
+    X = np.arange(150.0).reshape(50, 3)
+    A @ X[:, 0].copy()
+    for_vectors = A.nbytes
+    A @ X
+    for_both = A.nbytes
+    assert A.format == "packeted" and for_both > for_vectors
+
+    A.update_values(2 * M.data)
+    np.testing.assert_allclose(A @ X, 2 * M @ X)
+    np.testing.assert_allclose(A @ X[:, 1], 2 * M @ X[:, 1])
+    assert A.nbytes == for_both

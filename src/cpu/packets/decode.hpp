@@ -2,8 +2,21 @@
 #pragma once
 
 #include "cpu/packets/layout.hpp"
+#include "cpu/widen.hpp"
 
 namespace libspla::core::cpu {
+
+template <class T>
+Sum<T> packed_value(const PacketsView &view, const void *values, int64_t place) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const auto *dictionary = static_cast<const T *>(view.dictionary);
+    if (view.value_code == ValueCode::single) return dictionary[0];
+    if (view.value_code == ValueCode::narrow) return static_cast<const float *>(values)[place];
+    if (view.value_code == ValueCode::dictionary)
+      return dictionary[static_cast<const uint8_t *>(values)[place]];
+  }
+  return widen_inline(static_cast<const T *>(values)[place]);
+}
 
 using LaneRows = std::array<int, slice_lanes>;  // within the packet
 

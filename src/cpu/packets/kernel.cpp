@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
-#include "cpu/packets/decode.hpp"
+#include "cpu/packets/columns.hpp"
 #include "cpu/result_rows.hpp"
 #include "cpu/vectors/vector_kernels.hpp"
 #include "cpu/widen.hpp"
@@ -38,26 +38,24 @@ class PacketsKernel final : public Kernel {
     });
   }
 
-  // Each entry meets a few columns at once, which then share its line of x.
   void run_block(const ColumnBlock &block, Stream stream) const override {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (suits_vector_kernels<T>(block)) {
+        for_each_packet(block.columns, [&](const Packet &packet) {
+          multiply_lanes<T>(view_, packet, block, instructions_);
+        });
+        return;
+      }
+    }
     if (view_.any_tall || block.strides.x != 1) {
       Kernel::run_block(block, stream);
       return;
     }
-    for_each_packet(block.columns, [&](const Packet &packet) {
-      for (int64_t column = 0; column < block.columns; column += pass_columns) {
-        if (block.columns - column >= pass_columns) {
-          multiply_pass(packet, block, column, std::integral_constant<int, pass_columns>{});
-        } else {
-          multiply_pass(packet, block, column, static_cast<int>(block.columns - column));
-        }
-      }
-    });
+    for_each_packet(block.columns,
+                    [&](const Packet &packet) { multiply_few_at_a_time<T>(view_, packet, block); });
   }
 
  private:
-  static constexpr int pass_columns = 32 / sizeof(Sum<T>);
-
   template <class Body>
   void for_each_packet(int64_t columns, const Body &body) const {
     // Long tasks keep a thread on one stream of memory.
@@ -68,17 +66,6 @@ class PacketsKernel final : public Kernel {
                      [&](int64_t begin, int64_t end) {
                        for (int64_t index = begin; index < end; ++index) body(view_.packets[index]);
                      });
-  }
-
-  Sum<T> value_at(const void *values, int64_t place) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      const auto *dictionary = static_cast<const T *>(view_.dictionary);
-      if (view_.value_code == ValueCode::single) return dictionary[0];
-      if (view_.value_code == ValueCode::narrow) return static_cast<const float *>(values)[place];
-      if (view_.value_code == ValueCode::dictionary)
-        return dictionary[static_cast<const uint8_t *>(values)[place]];
-    }
-    return widen_inline(static_cast<const T *>(values)[place]);
   }
 
   void add_products(const Packet &packet, const Product &product, Sum<T> *sums) const {
@@ -96,7 +83,7 @@ class PacketsKernel final : public Kernel {
     for_each_slice(
         view_, packet,
         [&](const LaneRows & /*rows*/, int64_t lane, int64_t column, int64_t place) {
-          lanes[lane] += value_at(values, place) * widen_inline(x[column]);
+          lanes[lane] += packed_value<T>(view_, values, place) * widen_inline(x[column]);
         },
         [&](const LaneRows &rows, bool single) {
           if (single) {
@@ -106,26 +93,6 @@ class PacketsKernel final : public Kernel {
           }
           lanes = {};
         });
-  }
-
-  template <class Width>
-  void multiply_pass(const Packet &packet, const ColumnBlock &block, int64_t first_column,
-                     Width width) const {
-    std::array<std::array<Sum<T>, pass_columns>, short_packet_rows> sums;
-    std::fill_n(sums.begin(), packet.rows, std::array<Sum<T>, pass_columns>{});
-    const T *x = static_cast<const T *>(block.first.x) + first_column;
-    for_each_packed(view_, packet, [&](int row, int64_t column, int64_t place) {
-      const Sum<T> value = value_at(block.first.values.values, place);
-      const T *x_row = x + column * block.first.x_stride;
-      auto own = sums[row];
-      for (int j = 0; j < width; ++j) own[j] += value * widen_inline(x_row[j]);
-      sums[row] = own;
-    });
-    for (int j = 0; j < width; ++j) {
-      const Output<T> output(block.column(first_column + j));
-      for (int row = 0; row < packet.rows; ++row)
-        output.store(packet.first_row + row, sums[row][j]);
-    }
   }
 
   PacketsView view_;

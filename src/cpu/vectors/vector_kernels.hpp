@@ -37,9 +37,26 @@ struct PlainRows {
   int64_t x_stride = 1;
 };
 
-// out = alpha sums + beta y, in packed rows. Alpha is not zero.
+// Packed rows, no epilogue, and an alpha that is not zero.
+template <class T>
+bool suits_vector_kernels(const ColumnBlock &block) {
+  const Product &first = block.first;
+  return block.strides.x == 1 && block.strides.out == 1 && !first.has_epilogue() &&
+         from_number<T>(first.alpha.value) != 0 &&
+         (block.strides.y == 1 || is_zero(first.beta.value));
+}
+
+// out = alpha sums + beta y, of a block that suits the vector kernels.
 template <class T>
 struct PlainResult {
+  explicit PlainResult(const Product &first)
+      : out(static_cast<T *>(first.out)),
+        y(static_cast<const T *>(first.y)),
+        out_stride(first.out_stride),
+        y_stride(first.y_stride),
+        alpha(from_number<T>(first.alpha.value)),
+        beta(from_number<T>(first.beta.value)) {}
+
   T *out;
   const T *y;
   int64_t out_stride, y_stride;
