@@ -57,7 +57,9 @@ def measure(
     x = np.random.default_rng(1).standard_normal((matrix.shape[1], width), dtype=matrix.dtype)
     y = np.empty((matrix.shape[0], width), matrix.dtype)
     reference = Reference(matrix, x)
-    products, calls, results = {}, {}, {}
+    products: dict[str, Product] = {}
+    calls: dict[str, int] = {}
+    results: dict[str, Any] = {}
     for method in options.methods:
         plan_times = []
         for _ in range(2):

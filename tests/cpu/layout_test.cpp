@@ -53,7 +53,7 @@ TEST_CASE("packets hold each entry once, in every kind of slice") {
   std::set<std::string> kinds;
   for (const Sample &sample : samples()) {
     INFO(sample.name);
-    const CsrView matrix = sample.matrix.view();
+    const OrderedRows matrix = sample.matrix.view();
     PacketBuilder builder(matrix, value_bytes);
     int64_t next_row = 0;
     for (const PacketRows &rows : cut_packets(matrix, value_bytes)) {

@@ -130,7 +130,8 @@ void PacketBuilder::write_ahead() {
   const bool starts_over = (reached - greatest) * value_bytes_ > cached_bytes;
   const int64_t first = starts_over ? least : std::max(least, reached);
   const int64_t lines = divide_up((greatest - first) * value_bytes_, line_bytes);
-  if (lines > 0 && lines <= std::min(cached_bytes / line_bytes, entries)) writer_.write_ahead(static_cast<int32_t>(first), lines);
+  if (lines > 0 && lines <= std::min(cached_bytes / line_bytes, entries))
+    writer_.write_ahead(static_cast<int32_t>(first), lines);
 }
 
 // Stable, and from the longest down.

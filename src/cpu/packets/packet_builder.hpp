@@ -29,7 +29,7 @@ class PacketBuilder {
   CsrView matrix_;
   int64_t value_bytes_;
   const int32_t *columns_ = nullptr;  // of the packet
-  int64_t reached_ = 0;  // the last column of the latest gathers
+  int64_t reached_ = 0;               // the last column of the latest gathers
   SliceWriter writer_;
   Array<Segment> segments_, gathered_, sorted_;
   std::vector<int64_t> panel_ends_;
