@@ -61,7 +61,7 @@ void spy(const Request &request) {
   const std::string subtitle = formatted(
       "%s x %s, %s entries, %s; planned for %s", with_commas(positions.rows).c_str(),
       with_commas(positions.columns).c_str(), with_commas(positions.entries()).c_str(),
-      value_type(matrix.info().type).name, context.on_gpu() ? context.info().name : "a large GPU");
+      value_type(matrix.info().type).name, context.on_gpu() ? context.info().name : "the CPU");
   write_text(request.output_path, draw(positions, parts, title, subtitle));
 }
 

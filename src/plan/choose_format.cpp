@@ -7,12 +7,12 @@
 namespace libspla::core {
 namespace {
 
-// The products after which packets have repaid their planning, from times on an H100. They repay it
-// sooner where csr would have to copy the matrix too.
+// The products after which packets have repaid their planning, from times on an H100 and an EPYC.
+// Where the matrix has to be sorted, either format pays that as well.
 double break_even_calls(const FormatQuestion &question) {
-  if (!question.on_gpu) return question.csr_in_place ? 30 : 20;
+  if (!question.on_gpu) return 30;
   const auto entries = static_cast<double>(question.entries);
-  const double planning_seconds = (8e-4 + entries * 3e-10) * (question.csr_in_place ? 1 : 0.7);
+  const double planning_seconds = 8e-4 + entries * 3e-10;
   const double seconds_saved = 3e-7 + entries * 1.7e-12;
   return planning_seconds / seconds_saved;
 }

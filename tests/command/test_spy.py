@@ -42,7 +42,7 @@ class Spy(CommandTest):
     def test_transposes_types_and_triangles(self):
         picture = self.picture(SMALL, "--transpose", "--type=f16", "--device=cpu")
         self.assertEqual(set(picture.cells), {(0, 0), (2, 0), (1, 1)})
-        self.assertIn("3 x 2, 3 entries, f16; planned for a large GPU", picture.texts)
+        self.assertIn("3 x 2, 3 entries, f16; planned for the CPU", picture.texts)
         self.assertIn("complex128", self.picture(COMPLEX).texts[1])
         mirrored = self.picture(pattern(2, 2, [(1, 0)], "symmetric"))
         self.assertEqual(set(mirrored.cells), {(0, 1), (1, 0)})
