@@ -23,7 +23,7 @@ void require_sampled_options(const spla_plan_options &options) {
 PlanOptions read_options(const spla_plan_options *given) {
   constexpr const char *name = "options";
   const auto options = read_optional_struct(given, name);
-  require_flags(options.flags, 0, name);
+  require_flags(options.flags, SPLA_HINT_COLUMN_MAJOR, name);
   require_enumerator(options.kind, SPLA_KIND_SAMPLED, name, ".kind", "SPLA_KIND_*");
   require_enumerator(options.operation, SPLA_OPERATION_ADJOINT, name, ".operation",
                      "SPLA_OPERATION_*");
@@ -36,6 +36,7 @@ PlanOptions read_options(const spla_plan_options *given) {
   PlanOptions result{
       options.operation, options.format,        options.values, options.expected_calls,
       options.max_bytes, options.dense_columns, options.kind};
+  result.column_major = ((options.flags & SPLA_HINT_COLUMN_MAJOR) != 0) != result.transposes_views();
   if (result.transposes_views()) {
     const bool plain = options.operation == SPLA_OPERATION_PLAIN;
     result.operation = plain ? SPLA_OPERATION_TRANSPOSE : SPLA_OPERATION_PLAIN;

@@ -222,11 +222,20 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, Storage &storage) override {
-    return make_in_context([&] { return make_coo_kernel(coo, type, storage); });
+    return make_in_context([&] { return make_coo_kernel(coo, type, storage, traits()); });
   }
 
   std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) override {
     return make_in_context([&] { return make_packeted_kernel(packeted, type, traits()); });
+  }
+
+  std::unique_ptr<Kernel> bundle_kernel(const BundleView &bundles, int32_t type) override {
+    return make_in_context([&] { return make_bundle_kernel(bundles, type); });
+  }
+
+  std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel, const Panels &panels,
+                                      int32_t type) override {
+    return make_in_context([&] { return gpu::with_panels(std::move(kernel), panels, type); });
   }
 
   void require_vendor() override { gpu::require_vendor(); }
@@ -244,7 +253,7 @@ class CudaBackend final : public Backend {
                           Stream stream) override {
     const Current scope(device_);
     if (!matrix.scatters()) {
-      multiply_unplanned_csr(matrix.csr, matrix.type, product, stream);
+      multiply_unplanned_csr(matrix.csr, {product, matrix.type, 1, {}}, stream);
       return;
     }
     zero(product.workspace, unplanned_workspace_bytes(matrix), stream);
@@ -254,14 +263,21 @@ class CudaBackend final : public Backend {
     if (product.dot != nullptr) gpu::dot(matrix.type, matrix.result_rows(), product, stream);
   }
 
+  void multiply_unplanned_block(const UnplannedCsr &matrix, const ColumnBlock &block,
+                                Stream stream) override {
+    if (matrix.scatters()) return Backend::multiply_unplanned_block(matrix, block, stream);
+    const Current scope(device_);
+    multiply_unplanned_csr(matrix.csr, block, stream);
+  }
+
   void load_sampled(int32_t type) override {
     const CurrentBesideCaptures scope(device_);
-    load_sampled_kernel(type);
+    load_sampled_kernels(type);
   }
 
   void multiply_sampled(const SampledProduct &product, Stream stream) override {
     const Current scope(device_);
-    gpu::multiply_sampled(product, stream);
+    gpu::multiply_sampled(product, traits(), stream);
   }
 
  private:

@@ -97,8 +97,9 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 class CooKernel final : public Kernel {
  public:
-  CooKernel(const CooView &coo, Storage &storage)
+  CooKernel(const CooView &coo, Storage &storage, std::unique_ptr<Kernel> &for_blocks)
       : coo_(coo),
+        for_blocks_(std::move(for_blocks)),
         tiles_(divide_up(coo.entries, tile_entries)),
         starts_(static_cast<TileStart *>(storage.allocate((tiles_ + 1) * sizeof(TileStart)))),
         joins_early_(can_start_early(join_tile_ends<T>)) {
@@ -108,7 +109,9 @@ class CooKernel final : public Kernel {
     check(cudaStreamSynchronize(as_cuda(storage.stream())), "cut the matrix into tiles");
   }
 
-  Scratch scratch() const override { return {Tiles<T>::scratch_bytes(tiles_)}; }
+  Scratch scratch() const override {
+    return {std::max(Tiles<T>::scratch_bytes(tiles_), for_blocks_ ? for_blocks_->scratch().bytes : 0)};
+  }
 
   void run(const Product &product, Stream stream) const override {
     const Tiles<T> tiles(tiles_, starts_, product);
@@ -119,8 +122,13 @@ class CooKernel final : public Kernel {
     launch_tile_ends(tiles, output, joins_early_, stream);
   }
 
+  void run_block(const ColumnBlock &block, Stream stream) const override {
+    for_blocks_ ? for_blocks_->run_block(block, stream) : Kernel::run_block(block, stream);
+  }
+
  private:
   CooView coo_;
+  std::unique_ptr<Kernel> for_blocks_;
   int64_t tiles_;
   TileStart *starts_;
   bool joins_early_;
@@ -128,8 +136,14 @@ class CooKernel final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage) {
-  return make_typed<CooKernel>(type, coo, storage);
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage,
+                                        const DeviceTraits &device) {
+  std::unique_ptr<Kernel> for_blocks;
+  if (coo.offsets.data != nullptr) {
+    const CsrView csr{.rows = coo.rows, .entries = coo.entries, .offsets = coo.offsets, .indices = {coo.column_indices}};
+    for_blocks = make_csr_kernel(csr, type, storage, device);
+  }
+  return make_typed<CooKernel>(type, coo, storage, for_blocks);
 }
 
 }  // namespace libspla::core::gpu

@@ -1,4 +1,5 @@
 // Cuts CSR arrays into tiles, which is all their planning, and launches csr_tiles.cuh.
+#include "cuda/csr_columns.hpp"
 #include "cuda/csr_tiles.cuh"
 #include "plan/storage.hpp"
 
@@ -55,6 +56,19 @@ struct Schedule {
   bool starts_early = false;
 };
 
+template <class Shape>
+CsrTiling tiling_of(const CsrView &csr, const Schedule &schedule) {
+  const int64_t tiles = Shape::count(csr);
+  return {schedule.starts, tiles, Shape::threads * Shape::items, schedule.any_carried && tiles > 1,
+          schedule.starts_early};
+}
+
+template <class T, class Shape>
+int64_t scratch_bytes(const CsrView &csr, const Schedule &schedule) {
+  return std::max(Tiles<T>::scratch_bytes(Shape::count(csr)),
+                  tiling_of<Shape>(csr, schedule).scratch_bytes());
+}
+
 // Moves x, so that the kernel need not subtract the base from each index.
 template <class T>
 Input<T> counted_from(int32_t base, Product product) {
@@ -76,6 +90,19 @@ void multiply(const CsrView &csr, const Schedule &schedule, const Product &produ
   }
 }
 
+// Only the kernel for one column computes dot products.
+template <class T, class Shape>
+void multiply(const CsrView &csr, const Schedule &schedule, const ColumnBlock &block,
+              Stream stream) {
+  if (block.columns > 1 && block.first.dot == nullptr) {
+    multiply_csr_columns(csr, tiling_of<Shape>(csr, schedule), block, stream);
+    return;
+  }
+  for (int64_t index = 0; index < block.columns; ++index) {
+    multiply<T, Shape>(csr, schedule, block.column(index), stream);
+  }
+}
+
 template <class T, class Shape>
 class CsrKernel final : public Kernel {
  public:
@@ -93,10 +120,13 @@ class CsrKernel final : public Kernel {
     schedule_ = {starts, any_carried != 0, can_start_early(join_tile_ends<T>)};
   }
 
-  Scratch scratch() const override { return {Tiles<T>::scratch_bytes(Shape::count(csr_))}; }
+  Scratch scratch() const override { return {scratch_bytes<T, Shape>(csr_, schedule_)}; }
   bool computes_dot() const override { return true; }
   void run(const Product &product, Stream stream) const override {
     multiply<T, Shape>(csr_, schedule_, product, stream);
+  }
+  void run_block(const ColumnBlock &block, Stream stream) const override {
+    multiply<T, Shape>(csr_, schedule_, block, stream);
   }
 
  private:
@@ -109,6 +139,7 @@ class CsrKernel final : public Kernel {
 void load_csr_kernels() {
   load_kernel(find_starts);
   for_each_type([]<class T>(T) { load_shape<T, LargeTiles<T>>(); });
+  load_csr_column_kernels();
 }
 
 std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage,
@@ -123,18 +154,16 @@ std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storag
 
 int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type) {
   return visit_type(type, [&]<class T>(T) {
-    return starts_bytes<LargeTiles<T>>(csr) + Tiles<T>::scratch_bytes(LargeTiles<T>::count(csr));
+    return starts_bytes<LargeTiles<T>>(csr) + scratch_bytes<T, LargeTiles<T>>(csr, {});
   });
 }
 
-void multiply_unplanned_csr(const CsrView &csr, int32_t type, const Product &product,
-                            Stream stream) {
-  visit_type(type, [&]<class T>(T) {
-    auto *starts =
-        reinterpret_cast<TileStart *>(static_cast<char *>(product.workspace) +
-                                      Tiles<T>::scratch_bytes(LargeTiles<T>::count(csr)));
+void multiply_unplanned_csr(const CsrView &csr, const ColumnBlock &block, Stream stream) {
+  visit_type(block.type, [&]<class T>(T) {
+    auto *starts = reinterpret_cast<TileStart *>(static_cast<char *>(block.first.workspace) +
+                                                 scratch_bytes<T, LargeTiles<T>>(csr, {}));
     cut<LargeTiles<T>>(csr, starts, nullptr, stream);
-    multiply<T, LargeTiles<T>>(csr, {starts}, product, stream);
+    multiply<T, LargeTiles<T>>(csr, {starts}, block, stream);
   });
 }
 

@@ -31,13 +31,6 @@ inline bool are_plain(const CsrView &csr, const ValueSource &source) {
   return !csr.indices.wide && source.values != nullptr && source.stride == 1;
 }
 
-// Computes an address once. The compiler would otherwise repeat that under each load's condition.
-template <class T>
-__device__ __forceinline__ const T *computed_once(const T *address) {
-  asm("" : "+l"(address));
-  return address;
-}
-
 // A valid 64-bit index is its low word.
 __device__ __forceinline__ const uint32_t *low_word(IndexArray array, int64_t position) {
   return computed_once(static_cast<const uint32_t *>(array.data) + (position << array.wide));

@@ -36,15 +36,15 @@ void load_csr_kernels();
 std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage,
                                         const DeviceTraits &device);
 int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type);
-void multiply_unplanned_csr(const CsrView &csr, int32_t type, const Product &product,
-                            Stream stream);
+void multiply_unplanned_csr(const CsrView &csr, const ColumnBlock &block, Stream stream);
 
 // scatter.cu: the workspace holds a sum for each row of the result.
 void load_scatter_kernels();
 void scatter_entries(const UnplannedCsr &matrix, const Product &product, Stream stream);
 
 // coo.cu
-std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage);
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage,
+ const DeviceTraits &device);
 
 // packeted.cpp, and its parts, which share its scratch.
 std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &view, int32_t type,
@@ -56,9 +56,16 @@ std::unique_ptr<Kernel> make_resident_kernel(const PacketedView &view, int32_t t
 std::unique_ptr<Kernel> make_wide_kernel(const PacketedView &view, int32_t type,
                                          const DeviceTraits &device);
 
+// bundles.cu
+std::unique_ptr<Kernel> make_bundle_kernel(const BundleView &view, int32_t type);
+
+// panels.cu
+std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel, const Panels &panels,
+                                    int32_t type);
+
 // sampled.cu
-void load_sampled_kernel(int32_t type);
-void multiply_sampled(const SampledProduct &product, Stream stream);
+void load_sampled_kernels(int32_t type);
+void multiply_sampled(const SampledProduct &product, const DeviceTraits &device, Stream stream);
 
 // vendor.cpp
 void require_vendor();

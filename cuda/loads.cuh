@@ -49,14 +49,29 @@ __device__ __forceinline__ T load_given(const T *address) {
   }
 }
 
+// Computes an address once. The compiler would otherwise repeat that under each load's condition.
+template <class T>
+__device__ __forceinline__ const T *computed_once(const T *address) {
+  asm("" : "+l"(address));
+  return address;
+}
+
+// In one instruction, which the compiler does not find by itself.
+template <class T>
+__device__ __forceinline__ const T *at_offset(const T *first, uint32_t index,
+                                              uint32_t stride_bytes) {
+  const T *address;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "r"(stride_bytes), "l"(first));
+  return address;
+}
+
 // Zero unless `wanted`.
 //
 // An ordinary load, which stays on its side of a barrier; the compiler moves read-only ones to
 // wherever they save a register, and that undoes a pipeline.
 template <class T>
 __device__ __forceinline__ T load_x(const Input<T> &x, int32_t column, bool wanted = true) {
-  const T *address = x.address(column);
-  asm("" : "+l"(address));  // keeps the arithmetic out of the condition, where it is longer
+  const T *address = computed_once(x.address(column));
   if constexpr (is_complex<T>) {
     return wanted ? T{__ldca(&address->re), __ldca(&address->im)} : T{};
   } else {

@@ -372,9 +372,12 @@ enum {
  * and message that spla_plan_create would give. For VENDOR it loads cuSPARSE, and so may block. */
 spla_status spla_check_support(spla_context *context, int32_t format, int32_t type);
 
+/* spla_plan_options.flags */
+enum { SPLA_HINT_COLUMN_MAJOR = 1 /* x and the result usually are; any layout works */ };
+
 typedef struct spla_plan_options {
   uint32_t size;
-  uint32_t flags;         /* none yet */
+  uint32_t flags;
   int32_t kind;           /* SPLA_KIND_* */
   int32_t operation;      /* SPLA_OPERATION_* */
   int32_t format;         /* SPLA_FORMAT_* */

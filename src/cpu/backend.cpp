@@ -131,6 +131,10 @@ class CpuBackend final : public Backend {
     return make_packeted_kernel(packeted, type, pool_);
   }
 
+  std::unique_ptr<Kernel> bundle_kernel(const BundleView &bundles, int32_t type) override {
+    return make_bundle_kernel(bundles, type, pool_);
+  }
+
   [[noreturn]] void require_vendor() override {
     fail(SPLA_ERROR_UNSUPPORTED,
          "the vendor format is cuSPARSE, which needs a GPU context; on the CPU use another format");

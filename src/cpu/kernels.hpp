@@ -15,6 +15,7 @@ std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Thread
 std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, ThreadPool &pool);
 std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &packeted, int32_t type,
                                              ThreadPool &pool);
+std::unique_ptr<Kernel> make_bundle_kernel(const BundleView &view, int32_t type, ThreadPool &pool);
 
 // Needs no workspace.
 void dot(int32_t type, int64_t rows, const Product &product, ThreadPool &pool);

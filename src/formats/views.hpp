@@ -17,7 +17,10 @@ struct IndexArray {
                 : static_cast<const int32_t *>(data)[position];
   }
   SPLA_HOST_DEVICE int64_t operator[](int64_t position) const { return raw(position) - base; }
-  int64_t element_bytes() const { return wide ? 8 : 4; }
+  SPLA_HOST_DEVICE int64_t element_bytes() const { return wide ? 8 : 4; }
+  SPLA_HOST_DEVICE const void *address(int64_t position) const {
+    return static_cast<const char *>(data) + position * element_bytes();
+  }
 
   // In [0, limit) and, if `ascending`, not below the element before.
   SPLA_HOST_DEVICE bool is_valid(int64_t position, int64_t limit, bool ascending) const {
@@ -92,6 +95,7 @@ struct CooView {
   const int32_t *row_indices = nullptr;
   const int32_t *column_indices = nullptr;
   const int32_t *empty_rows = nullptr;
+  IndexArray offsets{};  // only for a GPU that expects several columns, which it multiplies as CSR
 };
 
 // The first position in [begin, end) for which `reached` holds, or end; it holds from there on.

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "packeted/layout.hpp"
+#include "packeted/bundles/layout.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core {
@@ -29,6 +29,19 @@ bool apply(std::string_view key, std::string_view value, Tuning &tuning) {
     field = static_cast<Field>(number);
     return number >= least && number <= most;
   };
+  const auto force = [&]<class Field>(std::optional<Field> &field, int64_t least, int64_t most) {
+    return set(field.emplace(), least, most);
+  };
+  BundleOverrides &bundles = tuning.bundles;
+  if (key == "bundles") return force(bundles.used, 0, 1);
+  if (key == "tall") return force(bundles.tall, 0, 1);
+  if (key == "clustered") return force(bundles.clustered, 0, 1);
+  if (key == "panels") return force(bundles.panels, 0, 1);
+  if (key == "lane_shift") return force(bundles.lane_shift, 0, widest_lane_shift);
+  if (key == "warps") return force(bundles.warps, 1, 16);
+  if (key == "piece_entries") return force(bundles.piece_entries, 1, 8192);
+  if (key == "window") return force(bundles.window, 1, 1 << 20);
+  if (key == "warp_steps") return force(bundles.warp_steps, 1, 4096);
   if (key == "slice_steps") return set(tuning.slices.slice_steps, 1, 4096);
   if (key == "piece_steps") return set(tuning.slices.piece_steps, 1, 4096);
   if (key == "compress") return set(tuning.compress, 0, 1);

@@ -1,6 +1,8 @@
 // What the packet planner knows of the device, and the overrides of SPLA_TUNING.
 #pragma once
 
+#include <optional>
+
 #include "plan/backend.hpp"
 
 namespace libspla::core {
@@ -16,6 +18,13 @@ struct SliceRule {
   SPLA_HOST_DEVICE int64_t longest_slice() const {
     return slice_steps > 2 * piece_steps ? slice_steps : 2 * piece_steps;
   }
+};
+
+// What SPLA_TUNING forces on the planner of bundles.
+struct BundleOverrides {
+  std::optional<bool> used, tall, clustered, panels;
+  std::optional<int32_t> lane_shift, warps;
+  std::optional<int64_t> piece_entries, window, warp_steps;
 };
 
 struct Tuning {
@@ -34,6 +43,8 @@ struct Tuning {
 
   int64_t shared_bytes = 0;
   int64_t resident_percent = 85;
+
+  BundleOverrides bundles;
 
   SliceRule rule_for(int64_t entries) const;
 

@@ -13,7 +13,9 @@ namespace libspla::core {
 
 class Storage;
 struct AnyStep;
+struct BundleView;
 struct PacketedView;
+struct Panels;
 
 using Stream = void *;
 
@@ -128,6 +130,12 @@ class Backend {
   virtual std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
                                              Storage &storage) = 0;
   virtual std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) = 0;
+  virtual std::unique_ptr<Kernel> bundle_kernel(const BundleView &bundles, int32_t type) = 0;
+  // The same product, which copies column-major operands if that helps on this device.
+  virtual std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel,
+                                              const Panels & /*panels*/, int32_t /*type*/) {
+    return kernel;
+  }
   virtual void require_vendor() = 0;
   virtual std::unique_ptr<Kernel> vendor_kernel(const CsrView &csr, int32_t type) = 0;
 

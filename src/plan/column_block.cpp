@@ -1,5 +1,7 @@
 #include "plan/column_block.hpp"
 
+#include <algorithm>
+
 #include "support/types.hpp"
 
 namespace libspla::core {
@@ -24,6 +26,10 @@ Product ColumnBlock::column(int64_t index) const {
   advance(product.dot_operand.data, strides.dot_operand * bytes);
   advance(product.dot, index * type_bytes(sum_type(type)));
   return product;
+}
+
+ColumnBlock ColumnBlock::part(int64_t first_column, int64_t count) const {
+  return {column(first_column), type, std::min(count, columns - first_column), strides};
 }
 
 Product ColumnBlock::along_row(int64_t row, int64_t first_column) const {

@@ -20,6 +20,9 @@ struct ColumnBlock {
 
   Product column(int64_t index) const;
 
+  // Up to `count` columns.
+  ColumnBlock part(int64_t first_column, int64_t count) const;
+
   // One row from `first_column` on, as if it were a column, so that an Output can store along it.
   // It has no x and no dot product.
   Product along_row(int64_t row, int64_t first_column) const;

@@ -2,6 +2,7 @@
 
 #include "formats/ordered_copy.hpp"
 #include "formats/sorted_rows.hpp"
+#include "packeted/bundles/planner.hpp"
 #include "packeted/planner.hpp"
 #include "packeted/value_coding.hpp"
 #include "support/types.hpp"
@@ -116,13 +117,21 @@ class CopyPlanner {
     const int64_t empty = runner_.scan(empty_before);
     auto *empty_rows = plan_.storage.allocate_array<int32_t>(empty);
     runner_.run(rows.rows, ListEmptyRows{empty_before.data(), empty_rows});
-    return {rows.rows, rows.entries, empty, row_indices, static_cast<const int32_t *>(columns.data),
-            empty_rows};
+    CooView coo{rows.rows, rows.entries, empty, row_indices,
+                static_cast<const int32_t *>(columns.data), empty_rows};
+    if (plan_.context->has_gpu() && plan_.options.dense_columns > 1) {
+      coo.offsets = copy_indices(rows.offsets, rows.rows + 1, rows.entries);
+    }
+    return coo;
   }
 
   // A small matrix stays in the cache, so its values' bytes do not matter.
   void make_packets(const OrderedRows &rows) {
     Tuning tuning = tuning_for(backend_.traits(), plan_.type, rows.entries);
+    if (rows.entries > 0 && tuning.bundles.used.value_or(plan_.options.dense_columns > 1)) {
+      make_bundles(rows, tuning);
+      return;
+    }
     if (has_fixed_values() && tuning.compress && !tuning.latency_bound)
       coding_.compress(runner_, values_to_hand(), rows);
     tuning.stored_bytes = stored_bytes(coding_.code(), tuning.value_bytes);
@@ -137,6 +146,17 @@ class CopyPlanner {
     plan_.reason += "; " + packets.description;
     if (coding_.code() != ValueCode::plain) plan_.reason += ", " + coding_.describe();
     plan_.kernel = backend_.packeted_kernel(packets.view, plan_.type);
+  }
+
+  void make_bundles(const OrderedRows &rows, const Tuning &tuning) {
+    const BundlePlan bundles = plan_bundles(runner_, rows, plan_.options.dense_hint(), tuning,
+                                            given_.entries, plan_.storage, map_storage());
+    map_ = bundles.map;
+    plan_.slots = bundles.slots;
+    plan_.parts = {{0, plan_.rows, "bundles"}};
+    plan_.reason += "; " + bundles.description;
+    plan_.kernel = backend_.bundle_kernel(bundles.view, plan_.type);
+    if (bundles.wants_panels) plan_.add_panels();
   }
 
   PlanData &plan_;

@@ -56,6 +56,11 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
   } else {
     plan_own_copy(*matrix, *plan);
   }
+  const bool is_plain = choice.format == SPLA_FORMAT_CSR || choice.format == SPLA_FORMAT_COO;
+  if (is_plain && plan->kernel && options.max_bytes == 0 &&
+      Panels::may_pay(options.dense_hint(), plan->entries)) {
+    plan->add_panels();
+  }
   if (plan->parts.empty() && plan->rows > 0) {
     plan->parts.push_back({0, plan->rows, format_name(choice.format)});
   }
@@ -80,6 +85,13 @@ PlanData::PlanData(const Matrix &source, const PlanOptions &chosen, Stream strea
       map_storage(context->compute(), stream),
       rule{nullptr, 1, source.view().symmetry, chosen.conjugates()} {
   if (chosen.operation != SPLA_OPERATION_PLAIN) std::swap(rows, columns);
+}
+
+void PlanData::add_panels() {
+  if (!context->has_gpu()) return;
+  const Panels panels{columns, rows, Panels::row_bytes_for(options.dense_hint(), type_bytes(type))};
+  kernel = context->compute().with_panels(std::move(kernel), panels, type);
+  reason += "; copies column-major operands";
 }
 
 int64_t PlanData::staged_values_offset() const { return round_up(kernel->scratch().bytes, 256); }
@@ -113,7 +125,7 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
                      .max_bytes = options.max_bytes});
   try {
     auto plan = build(matrix, options, choice, stream);
-    if (choice.format != SPLA_FORMAT_PACKETED ||
+    if (choice.format != SPLA_FORMAT_PACKETED || options.dense_columns > 1 ||
         plan->storage.bytes() + plan->kernel->scratch().bytes <=
             most_packeted_bytes(plan->rows, plan->entries, type_bytes(plan->type))) {
       return plan;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "formats/matrix.hpp"
+#include "plan/dense_hint.hpp"
 #include "plan/plan_part.hpp"
 
 namespace libspla::core {
@@ -18,9 +19,11 @@ struct PlanOptions {
   int64_t dense_columns = 0;   // 0: one
   int32_t kind = SPLA_KIND_MULTIPLY;
   int32_t asked_operation = operation;  // the caller's, which decides whether to conjugate
+  bool column_major = false;  // the usual layout of the views that the kernel gets
 
   // x op(A) is the transpose of op(A)^T x^T, so op(A)^T is stored and the views are transposed.
   bool transposes_views() const { return kind == SPLA_KIND_DENSE_TIMES_SPARSE; }
+  DenseHint dense_hint() const { return {std::max<int64_t>(1, dense_columns), column_major}; }
   bool conjugates() const { return asked_operation == SPLA_OPERATION_ADJOINT; }
 };
 
@@ -45,6 +48,8 @@ struct PlanData {
   void *own_values = nullptr;  // null where it reads the matrix's or the caller's
   ValueMap map;
   ValueSource rule;  // how a source becomes a value; its array is unset
+
+  void add_panels();
 
   Scratch scratch() const { return kernel ? kernel->scratch() : Scratch{}; }
   // External values that must be put in the kernel's order wait behind the kernel's scratch.

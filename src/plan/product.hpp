@@ -5,6 +5,15 @@
 
 namespace libspla::core {
 
+template <class S>
+SPLA_HOST_DEVICE bool is_zero(S factor) {
+  if constexpr (is_complex<S>) {
+    return factor.re == 0 && factor.im == 0;
+  } else {
+    return factor == 0;
+  }
+}
+
 // A number, or where the product will find it when it runs.
 struct Scalar {
   Number value{0, 0};
@@ -33,6 +42,13 @@ struct Product {
 
   bool has_epilogue() const {
     return row_scale.data != nullptr || diagonal.data != nullptr || dot_operand.data != nullptr;
+  }
+  // Whether the sums, of type S, are merely multiplied by a known alpha.
+  template <class S>
+  bool only_scales() const {
+    return alpha.on_device == nullptr && beta.on_device == nullptr &&
+           !is_zero(from_number<S>(alpha.value)) && is_zero(from_number<S>(beta.value)) &&
+           !has_epilogue();
   }
   Product without_dot() const {
     Product rest = *this;
@@ -100,15 +116,6 @@ class DotTerm {
   bool is_norm_;
 };
 
-template <class S>
-SPLA_HOST_DEVICE bool is_zero(S factor) {
-  if constexpr (is_complex<S>) {
-    return factor.re == 0 && factor.im == 0;
-  } else {
-    return factor == 0;
-  }
-}
-
 // A real factor scales each part alone, so that its zero imaginary part never meets an Inf.
 template <class S>
 SPLA_HOST_DEVICE S scaled(S factor, S value) {
@@ -126,8 +133,7 @@ class Output {
       : out_(static_cast<T *>(product.out), product.out_stride),
         alpha_(from_number<Sum<T>>(product.alpha.value)),
         beta_(from_number<Sum<T>>(product.beta.value)),
-        only_scales_(product.alpha.on_device == nullptr && product.beta.on_device == nullptr &&
-                     !is_zero(alpha_) && is_zero(beta_) && !product.has_epilogue()),
+        only_scales_(product.only_scales<Sum<T>>()),
         y_(static_cast<const T *>(product.y), product.y_stride),
         row_scale_(product.row_scale),
         diagonal_(product.diagonal),

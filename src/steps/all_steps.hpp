@@ -5,6 +5,7 @@
 
 #include "formats/row_steps.hpp"
 #include "formats/sort_steps.hpp"
+#include "packeted/bundles/slice_steps.hpp"
 #include "packeted/steps/bands.hpp"
 #include "packeted/steps/resident.hpp"
 #include "packeted/steps/slices.hpp"
@@ -25,7 +26,11 @@ struct AnyStep {
                CutResident, FillResident,
                CountAccumulators, MarkAccumulators, KeyWideEntries, ListAccumulators,
                DealPhases, FillWide,
-               ArrangeBands, DraftSlices, KeySlices, MeasureSlices, FillSlices>
+               ArrangeBands, DraftSlices, KeySlices, MeasureSlices, FillSlices,
+               NameColumns, NamesToRows, NamesToColumns, KeyRowsByName, NameAfterFirstRow,
+               GatherBundles, SampleReuse,
+               CountPieces, MeasurePieces, KeyPieces, MeasureBundleSlices, CutBundleBlocks,
+               CountSplitRows, ListSplitRows, FillBundles>
       step;
   // clang-format on
 };

@@ -68,6 +68,17 @@ SPLA_HOST_DEVICE void raise_within_team(uint32_t *place, uint32_t value) {
 #endif
 }
 
+SPLA_HOST_DEVICE void raise_atomically(uint32_t *place, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(place, value);
+#else
+  uint32_t seen = __atomic_load_n(place, __ATOMIC_RELAXED);
+  while (seen < value && !__atomic_compare_exchange_n(place, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 // For what atomics change: a GPU's first cache may hold an old copy.
 template <class Integer>
 SPLA_HOST_DEVICE Integer load_latest(const Integer *place) {
@@ -102,6 +113,14 @@ struct Batch {
     }
   }
 };
+
+SPLA_HOST_DEVICE int count_bits(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
 
 // Mixes into the high bits.
 SPLA_HOST_DEVICE uint64_t scrambled(uint64_t bits) { return bits * 0x9E3779B97F4A7C15ULL; }
