@@ -32,8 +32,9 @@ std::unique_ptr<Timer> make_cpu_timer();
 constexpr int replays = 7;
 
 // Enough calls to hide a batch's own overhead, and few enough to keep the whole run short.
-inline int calls_in_a_batch(double seconds_a_call, double least, double most) {
-  const double affordable = std::max(1.0, 40e-3 / seconds_a_call);
+inline int calls_in_a_batch(double seconds_a_call, double least, double most,
+                            double most_seconds = 40e-3) {
+  const double affordable = std::max(1.0, most_seconds / seconds_a_call);
   return static_cast<int>(std::min(std::clamp(5e-3 / seconds_a_call, least, most), affordable));
 }
 

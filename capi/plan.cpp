@@ -36,7 +36,8 @@ PlanOptions read_options(const spla_plan_options *given) {
   PlanOptions result{
       options.operation, options.format,        options.values, options.expected_calls,
       options.max_bytes, options.dense_columns, options.kind};
-  result.column_major = ((options.flags & SPLA_HINT_COLUMN_MAJOR) != 0) != result.transposes_views();
+  result.column_major =
+      ((options.flags & SPLA_HINT_COLUMN_MAJOR) != 0) != result.transposes_views();
   if (result.transposes_views()) {
     const bool plain = options.operation == SPLA_OPERATION_PLAIN;
     result.operation = plain ? SPLA_OPERATION_TRANSPOSE : SPLA_OPERATION_PLAIN;

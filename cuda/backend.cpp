@@ -217,12 +217,14 @@ class CudaBackend final : public Backend {
     gpu::dot(type, rows, product, stream);
   }
 
-  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type, Storage &storage) override {
-    return make_in_context([&] { return make_csr_kernel(csr, type, storage, traits()); });
+  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type, DenseHint hint,
+                                     Storage &storage) override {
+    return make_in_context([&] { return make_csr_kernel(csr, type, hint, storage, traits()); });
   }
 
-  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, Storage &storage) override {
-    return make_in_context([&] { return make_coo_kernel(coo, type, storage, traits()); });
+  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, DenseHint hint,
+                                     Storage &storage) override {
+    return make_in_context([&] { return make_coo_kernel(coo, type, hint, storage, traits()); });
   }
 
   std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) override {

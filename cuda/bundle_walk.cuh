@@ -35,12 +35,13 @@ __device__ __forceinline__ Elements<T, Height> read_step_values(const T *address
   return values;
 }
 
-// Few streams read so little of A at a time that they would wait for each piece of it.
+// Few streams read so little of A at a time that they would wait for each piece of it. Where
+// they wait for X anyway, it would only take room in L2.
 template <int Height, class T>
 __device__ __forceinline__ void prefetch_steps(const BundleView &view, const T *values,
                                                uint32_t begin, uint32_t end) {
   constexpr uint32_t most_steps = 2048, alignment = 8;
-  if (view.lane_shift < widest_lane_shift - 1) return;
+  if (view.lane_shift < widest_lane_shift - 1 || view.is_scattered) return;
   const uint64_t first = uint64_t{begin} * view.streams() / alignment * alignment;
   const uint32_t words = min(end - begin, most_steps) * view.streams() / alignment * alignment;
   prefetch(view.words + first, words * sizeof(StepWord));
@@ -96,13 +97,16 @@ __global__ void __launch_bounds__(walk_size<Shape>(Height).threads, 1)
   read_words(step);
   const LaneColumns<Shape> columns(tile, lane_shift, pass.width);
   const LaneInput<Shape> x(pass.x, columns);
+  await_earlier_work();
+  admit_later_work();
 
   while (true) {
     const uint32_t next_slice = min(slice + warps, end_slice - 1);
     const uint32_t next_step = __ldg(view.first_steps + next_slice);
     const uint32_t next_end = __ldg(view.first_steps + next_slice + 1);
-    Elements<Target, Height> targets = load_streaming(
-        reinterpret_cast<const Elements<Target, Height> *>(view.targets) + slice * streams + stream);
+    Elements<Target, Height> targets =
+        load_streaming(reinterpret_cast<const Elements<Target, Height> *>(view.targets) +
+                       slice * streams + stream);
     LaneSums<Shape> sums[Height] = {};
 #pragma unroll 1
     do {
@@ -125,7 +129,8 @@ __global__ void __launch_bounds__(walk_size<Shape>(Height).threads, 1)
         const auto wide_factors = widened(factors[i]);
 #pragma unroll
         for (int row = 0; row < Height; ++row) {
-          if (used[i].has_row(Height, row)) add_products(sums[row], wide_values.at[row], wide_factors);
+          if (used[i].has_row(Height, row))
+            add_products(sums[row], wide_values.at[row], wide_factors);
         }
       }
     } while (step < end);
@@ -155,7 +160,8 @@ __global__ void __launch_bounds__(walk_size<Shape>(Height).threads, 1)
 inline constexpr int split_row_threads = 128;
 
 inline int64_t split_row_warps(const BundleView &view) {
-  return view.long_split_count + divide_up(view.split_count - view.long_split_count, view.streams());
+  return view.long_split_count +
+         divide_up(view.split_count - view.long_split_count, view.streams());
 }
 
 // A warp for each long split row and tile, and a stream for each of the others.
@@ -163,15 +169,18 @@ template <class Shape>
 __global__ void __launch_bounds__(split_row_threads)
     join_split_rows(BundleView view, BundlePass<Shape> pass, LaneOutput<Shape> output) {
   const uint32_t tile = blockIdx.x % pass.tiles;
-  const int64_t warp = int64_t{blockIdx.x / pass.tiles} * (split_row_threads / lanes) + warp_index();
+  const int64_t warp =
+      int64_t{blockIdx.x / pass.tiles} * (split_row_threads / lanes) + warp_index();
   const int stream = lane_index() >> view.lane_shift;
   const bool is_long = warp < view.long_split_count;
   const int64_t index =
-      is_long ? warp : view.long_split_count + (warp - view.long_split_count) * view.streams() + stream;
+      is_long ? warp
+              : view.long_split_count + (warp - view.long_split_count) * view.streams() + stream;
   const SplitRow split = index < view.split_count ? view.split_rows[index] : SplitRow{-1, 0, 0};
   const int sharers = is_long ? view.streams() : 1;
   const int own = is_long ? stream : 0;
   await_earlier_work();
+  admit_later_work();
   LaneSums<Shape> sums{};
   pass.partials.add(split.first_partial + own, split.first_partial + split.partials, sharers,
                     pass.partials.place(tile, view.lane_shift), view.lane_shift, sums);

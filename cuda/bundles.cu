@@ -8,7 +8,9 @@ template <class T>
 class BundleKernel final : public Kernel {
  public:
   BundleKernel(const BundleView &view, int32_t type)
-      : view_(view), type_(type), joins_early_(can_start_early(join_split_rows<NarrowLanes<T>>)) {
+      : view_(view),
+        type_(type),
+        starts_early_(view.start_early && can_start_early(join_split_rows<NarrowLanes<T>>)) {
     for_each_shape<T>([&]<class Shape>(Shape) {
       load_kernel(kernel<Shape>());
       load_kernel(join_split_rows<Shape>);
@@ -23,12 +25,16 @@ class BundleKernel final : public Kernel {
     multiply<StridedLanes<T>>({product, type_, 1, {}}, stream);
   }
 
-  // Two lines of X share the reads of A among more columns, but fewer such rows fit into L2.
+  // Two lines of X share the reads of A among more columns, but fewer such rows fit into L2,
+  // and a GPU that is not full would rather have more warps.
   void run_block(const ColumnBlock &block, Stream stream) const override {
     const bool has_room =
         view_.partials == 0 || view_.pass_columns >= WideLanes<T>::tile_columns(view_.lane_shift);
+    const int64_t tiles = divide_up(block.columns, WideLanes<T>::tile_columns(view_.lane_shift));
+    const bool is_small = view_.slices * tiles < view_.resident_warps;
     const bool takes_two_lines = WideLanes<T>::loads > 1;
-    const int most_quads = has_room && !(takes_two_lines && view_.is_scattered) ? 2 : 1;
+    const int most_quads =
+        has_room && !(takes_two_lines && (view_.is_scattered || is_small)) ? 2 : 1;
     visit_shape<T>(block, view_.lane_shift, most_quads,
                    [&]<class Shape>(Shape) { multiply<Shape>(block, stream); });
   }
@@ -64,16 +70,19 @@ class BundleKernel final : public Kernel {
           .partials = {static_cast<uint4 *>(block.first.workspace),
                        static_cast<uint32_t>(view_.pass_columns * sizeof(Sum<T>) / 16)}};
       const LaneOutput<Shape> output(block);
-      launch(kernel<Shape>(), {view_.blocks * round_up(tiles, span), view_.warps_per_block * lanes}, stream,
-             view_, static_cast<const T *>(block.first.values.values), pass, output);
-      launch(join_split_rows<Shape>, {join_blocks * pass.tiles, split_row_threads, 0, joins_early_},
-             stream, view_, pass, output);
+      launch(
+          kernel<Shape>(),
+          {view_.blocks * round_up(tiles, span), view_.warps_per_block * lanes, 0, starts_early_},
+          stream, view_, static_cast<const T *>(block.first.values.values), pass, output);
+      launch(join_split_rows<Shape>,
+             {join_blocks * pass.tiles, split_row_threads, 0, starts_early_}, stream, view_, pass,
+             output);
     });
   }
 
   BundleView view_;
   int32_t type_;
-  bool joins_early_;
+  bool starts_early_;
 };
 
 }  // namespace

@@ -110,7 +110,8 @@ class CooKernel final : public Kernel {
   }
 
   Scratch scratch() const override {
-    return {std::max(Tiles<T>::scratch_bytes(tiles_), for_blocks_ ? for_blocks_->scratch().bytes : 0)};
+    return {
+        std::max(Tiles<T>::scratch_bytes(tiles_), for_blocks_ ? for_blocks_->scratch().bytes : 0)};
   }
 
   void run(const Product &product, Stream stream) const override {
@@ -136,12 +137,15 @@ class CooKernel final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage,
-                                        const DeviceTraits &device) {
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, DenseHint hint,
+                                        Storage &storage, const DeviceTraits &device) {
   std::unique_ptr<Kernel> for_blocks;
   if (coo.offsets.data != nullptr) {
-    const CsrView csr{.rows = coo.rows, .entries = coo.entries, .offsets = coo.offsets, .indices = {coo.column_indices}};
-    for_blocks = make_csr_kernel(csr, type, storage, device);
+    const CsrView csr{.rows = coo.rows,
+                      .entries = coo.entries,
+                      .offsets = coo.offsets,
+                      .indices = {coo.column_indices}};
+    for_blocks = make_csr_kernel(csr, type, hint, storage, device);
   }
   return make_typed<CooKernel>(type, coo, storage, for_blocks);
 }

@@ -54,13 +54,19 @@ struct Schedule {
   const TileStart *starts;
   bool any_carried = true;
   bool starts_early = false;
+  int64_t usual_row_bytes = 512;
 };
 
 template <class Shape>
 CsrTiling tiling_of(const CsrView &csr, const Schedule &schedule) {
   const int64_t tiles = Shape::count(csr);
-  return {schedule.starts, tiles, Shape::threads * Shape::items, schedule.any_carried && tiles > 1,
-          schedule.starts_early};
+  return {schedule.starts,
+          tiles,
+          Shape::threads * Shape::items,
+          schedule.any_carried && tiles > 1,
+          schedule.starts_early,
+
+          schedule.usual_row_bytes};
 }
 
 template <class T, class Shape>
@@ -106,7 +112,7 @@ void multiply(const CsrView &csr, const Schedule &schedule, const ColumnBlock &b
 template <class T, class Shape>
 class CsrKernel final : public Kernel {
  public:
-  CsrKernel(const CsrView &csr, Storage &storage) : csr_(csr) {
+  CsrKernel(const CsrView &csr, DenseHint hint, Storage &storage) : csr_(csr) {
     load_shape<T, Shape>();
     const cudaStream_t stream = as_cuda(storage.stream());
     auto *starts =
@@ -117,7 +123,8 @@ class CsrKernel final : public Kernel {
     cut<Shape>(csr, starts, flag, stream);
     check(cudaMemcpyAsync(&any_carried, flag, sizeof *flag, cudaMemcpyDefault, stream), "copy");
     check(cudaStreamSynchronize(stream), "cut the matrix into tiles");
-    schedule_ = {starts, any_carried != 0, can_start_early(join_tile_ends<T>)};
+    schedule_ = {starts, any_carried != 0, can_start_early(join_tile_ends<T>),
+                 std::min<int64_t>(hint.columns, INT32_MAX) * int64_t{sizeof(Sum<T>)}};
   }
 
   Scratch scratch() const override { return {scratch_bytes<T, Shape>(csr_, schedule_)}; }
@@ -142,13 +149,13 @@ void load_csr_kernels() {
   load_csr_column_kernels();
 }
 
-std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage,
-                                        const DeviceTraits &device) {
+std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, DenseHint hint,
+                                        Storage &storage, const DeviceTraits &device) {
   const bool small =
       SmallTiles::count(csr) <= most_small_tiles_per_multiprocessor * device.multiprocessors;
   return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    if (small) return std::make_unique<CsrKernel<T, SmallTiles>>(csr, storage);
-    return std::make_unique<CsrKernel<T, LargeTiles<T>>>(csr, storage);
+    if (small) return std::make_unique<CsrKernel<T, SmallTiles>>(csr, hint, storage);
+    return std::make_unique<CsrKernel<T, LargeTiles<T>>>(csr, hint, storage);
   });
 }
 

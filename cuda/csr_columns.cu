@@ -9,7 +9,8 @@ template <class Shape>
 void multiply(const CsrView &csr, const CsrTiling &tiling, int lane_shift, const ColumnBlock &all,
               Stream stream) {
   const int64_t tile_columns = Shape::tile_columns(lane_shift);
-  constexpr uint32_t partial_quads = CsrTiling::partial_bytes / 16;
+  if (tiling.tiles == 0) return;
+  const auto partial_quads = static_cast<uint32_t>(tiling.partial_bytes() / 16);
   const int64_t most_tiles = tiling.any_carried ? partial_quads / Shape::quads >> lane_shift
                                                 : most_column_tiles(tiling.tiles);
   for_each_pass(all, most_tiles * tile_columns, [&](const ColumnBlock &block) {
@@ -47,8 +48,7 @@ void load_csr_column_kernels() {
 void multiply_csr_columns(const CsrView &csr, const CsrTiling &tiling, const ColumnBlock &block,
                           Stream stream) {
   const bool by_columns = goes_by_columns(block.first.x_stride, block.strides.x);
-  const int lane_shift =
-      by_columns ? 0 : lane_shift_for(block.columns, type_bytes(block.type));
+  const int lane_shift = by_columns ? 0 : lane_shift_for(block.columns, type_bytes(block.type));
   visit_type(block.type, [&]<class T>(T) {
     visit_shape<T>(block, lane_shift, 2, [&]<class Shape>(Shape) {
       multiply<Shape>(csr, tiling, lane_shift, block, stream);

@@ -65,7 +65,8 @@ struct StagedTile {
       for (int i = 0; i < Batch; ++i) factors[i] = x[columns[min(k + i * stride, end - 1)]];
 #pragma unroll
       for (int i = 0; i < Batch; ++i) {
-        if (k + i * stride < end) add_products(sums, widen(values[k + i * stride]), widened(factors[i]));
+        if (k + i * stride < end)
+          add_products(sums, widen(values[k + i * stride]), widened(factors[i]));
       }
     }
     return sums;

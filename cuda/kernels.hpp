@@ -33,8 +33,8 @@ void dot(int32_t type, int64_t rows, const Product &product, Stream stream);
 
 // csr.cu: its products compute their dot.
 void load_csr_kernels();
-std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, Storage &storage,
-                                        const DeviceTraits &device);
+std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, DenseHint hint,
+                                        Storage &storage, const DeviceTraits &device);
 int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type);
 void multiply_unplanned_csr(const CsrView &csr, const ColumnBlock &block, Stream stream);
 
@@ -43,8 +43,8 @@ void load_scatter_kernels();
 void scatter_entries(const UnplannedCsr &matrix, const Product &product, Stream stream);
 
 // coo.cu
-std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Storage &storage,
- const DeviceTraits &device);
+std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, DenseHint hint,
+                                        Storage &storage, const DeviceTraits &device);
 
 // packeted.cpp, and its parts, which share its scratch.
 std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &view, int32_t type,

@@ -125,7 +125,9 @@ void visit_shape(const ColumnBlock &block, int lane_shift, int most_quads, const
 }
 
 // For a launch with this many blocks for each tile, so that its grid and its columns fit 32 bits.
-inline int64_t most_column_tiles(int64_t blocks) { return std::max<int64_t>(1, (1 << 30) / std::max<int64_t>(blocks, 128)); }
+inline int64_t most_column_tiles(int64_t blocks) {
+  return std::max<int64_t>(1, (1 << 30) / std::max<int64_t>(blocks, 128));
+}
 
 template <class Pass>
 void for_each_pass(const ColumnBlock &block, int64_t columns, const Pass &pass) {
@@ -160,7 +162,8 @@ class LaneInput {
         const auto *number = reinterpret_cast<const T *>(address);
         *vector = {__ldca(&number->re), __ldca(&number->im)};
       } else {
-        const auto word = __ldca(reinterpret_cast<const Word<Shape::length * sizeof(T)> *>(address));
+        const auto word =
+            __ldca(reinterpret_cast<const Word<Shape::length * sizeof(T)> *>(address));
         memcpy(vector, &word, sizeof word);
       }
     }

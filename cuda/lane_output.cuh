@@ -92,7 +92,8 @@ class LaneOutput {
     return values;
   }
 
-  __device__ void write(int32_t row, const Columns &columns, const LaneValues<Shape> &values) const {
+  __device__ void write(int32_t row, const Columns &columns,
+                        const LaneValues<Shape> &values) const {
 #pragma unroll
     for (int load = 0; load < Shape::loads; ++load) {
       if (!columns.has(load)) continue;
@@ -151,7 +152,8 @@ struct Partials {
       for (int i = 0; i < batch * Shape::quads; ++i) {
         const int64_t own = partial + i / Shape::quads * stride;
         const int q = i % Shape::quads;
-        if (own < end) quads[i / Shape::quads][q] = data[own * row_quads + place + (q << lane_shift)];
+        if (own < end)
+          quads[i / Shape::quads][q] = data[own * row_quads + place + (q << lane_shift)];
       }
 #pragma unroll
       for (const auto &words : quads) {

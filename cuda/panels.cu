@@ -96,8 +96,8 @@ class PanelKernel final : public Kernel {
       block.strides.x = 1;
     }
     // A beta on the device may be zero, and then y must not be read.
-    const bool copies_y = first.beta.on_device == nullptr &&
-                          !is_zero(from_number<Sum<T>>(first.beta.value));
+    const bool copies_y =
+        first.beta.on_device == nullptr && !is_zero(from_number<Sum<T>>(first.beta.value));
     if (copies_result && copies_y) {
       copy<true>(DenseView::of<T>(first.y, first.y_stride, given.strides.y), result_panel,
                  panels_.result_rows, given.columns, stream);

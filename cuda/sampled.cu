@@ -179,7 +179,9 @@ struct SampledWork {
 };
 
 template <class T, bool Aligned, bool Shared>
-__global__ void __launch_bounds__(block_threads, !Aligned ? 2 : Shared && sizeof(T) == 4 ? 4 : 3)
+__global__ void __launch_bounds__(block_threads, !Aligned                   ? 2
+                                                 : Shared && sizeof(T) == 4 ? 4
+                                                                            : 3)
     sample(SampledProduct product, SampledWork work) {
 #pragma unroll 1
   for (int64_t block = blockIdx.x; block < work.blocks; block += gridDim.x) {
@@ -211,7 +213,7 @@ bool has_vectors(const SampledProduct &product, const SampledFactor &factor) {
 // Long runs repay a block's start, and short ones keep the lines that are in use within L2.
 SampledWork divide_work(const SampledProduct &product, bool shared, int64_t multiprocessors) {
   const int64_t line_bytes = std::max<int64_t>(product.inner * type_bytes(product.type), 1);
-  const int64_t most = std::clamp<int64_t>((getenv("BE") ? atoi(getenv("BE")) : 192) * 1024 / line_bytes, getenv("LO") ? atoi(getenv("LO")) : 512, 4096);
+  const int64_t most = std::clamp<int64_t>((160 << 10) / line_bytes, 256, 4096);
   const int64_t fair = product.positions.entries * product.batches / (multiprocessors * 16);
   const int64_t entries = round_up(std::clamp<int64_t>(fair, 1, most),
                                    shared ? block_threads : lone_entries * block_threads);

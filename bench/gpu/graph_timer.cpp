@@ -35,7 +35,7 @@ class GraphTimer final : public Timer {
       call();
       wait();
     });
-    const int calls = calls_in_a_batch(estimate, 20, 200);
+    const int calls = calls_in_a_batch(estimate, 20, 200, 15e-3);
     // Few enough that the launch queue never fills and makes the host wait.
     const double host_seconds = seconds_for(call, std::min(calls, 50));
     wait();

@@ -117,12 +117,12 @@ class CpuBackend final : public Backend {
     cpu::dot(type, rows, product, pool_);
   }
 
-  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type,
+  std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type, DenseHint /*hint*/,
                                      Storage & /*storage*/) override {
     return make_csr_kernel(csr, type, pool_);
   }
 
-  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
+  std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, DenseHint /*hint*/,
                                      Storage & /*storage*/) override {
     return make_coo_kernel(coo, type, pool_);
   }

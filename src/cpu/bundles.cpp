@@ -15,8 +15,8 @@ class BundleKernel final : public Kernel {
 
   void run(const Product &product, Stream /*stream*/) const override {
     pool_.run(view_.blocks, [&](int64_t block, int /*worker*/) {
-      for (int64_t slice = view_.block_starts[block].slice; slice < view_.block_starts[block + 1].slice;
-           ++slice) {
+      for (int64_t slice = view_.block_starts[block].slice;
+           slice < view_.block_starts[block + 1].slice; ++slice) {
         for (int stream = 0; stream < view_.streams(); ++stream) multiply(product, slice, stream);
       }
     });

@@ -6,6 +6,7 @@
 
 #include "formats/views.hpp"
 #include "plan/column_block.hpp"
+#include "plan/dense_hint.hpp"
 #include "plan/sampled_product.hpp"
 #include "support/array.hpp"
 
@@ -15,7 +16,6 @@ class Storage;
 struct AnyStep;
 struct BundleView;
 struct PacketedView;
-struct Panels;
 
 using Stream = void *;
 
@@ -125,9 +125,9 @@ class Backend {
   virtual Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Stream stream) = 0;
 
   // Each may keep arrays of its own in `storage`, and blocks.
-  virtual std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type,
+  virtual std::unique_ptr<Kernel> csr_kernel(const CsrView &csr, int32_t type, DenseHint hint,
                                              Storage &storage) = 0;
-  virtual std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type,
+  virtual std::unique_ptr<Kernel> coo_kernel(const CooView &coo, int32_t type, DenseHint hint,
                                              Storage &storage) = 0;
   virtual std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) = 0;
   virtual std::unique_ptr<Kernel> bundle_kernel(const BundleView &bundles, int32_t type) = 0;

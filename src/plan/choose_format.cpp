@@ -12,6 +12,11 @@ namespace {
 double break_even_calls(const FormatQuestion &question) {
   if (!question.on_gpu) return 30;
   const auto entries = static_cast<double>(question.entries);
+  if (question.dense_columns > 1) {
+    const double row_bytes =
+        static_cast<double>(question.dense_columns) * static_cast<double>(question.value_bytes);
+    return (2e-3 + entries * 2.5e-10) / (1e-6 + entries * (4e-12 + row_bytes * 3e-14));
+  }
   const double planning_seconds = 8e-4 + entries * 3e-10;
   const double seconds_saved = 3e-7 + entries * 1.7e-12;
   return planning_seconds / seconds_saved;

@@ -92,15 +92,17 @@ class CopyPlanner {
     const IndexArray columns =
         has_columns ? rows.indices : copy_indices(rows.indices, rows.entries, rows.columns);
     if (plan_.options.format == SPLA_FORMAT_COO) {
-      plan_.kernel = backend_.coo_kernel(as_coo(rows, columns), plan_.type, plan_.storage);
+      plan_.kernel = backend_.coo_kernel(as_coo(rows, columns), plan_.type,
+                                         plan_.options.dense_hint(), plan_.storage);
       return;
     }
     const CsrView csr{rows.rows, rows.columns, rows.entries,
                       copy_indices(rows.offsets, rows.rows + 1, rows.entries), columns};
     backend_.synchronize(runner_.stream());
-    plan_.kernel = plan_.options.format == SPLA_FORMAT_VENDOR
-                       ? backend_.vendor_kernel(csr, plan_.type)
-                       : backend_.csr_kernel(csr, plan_.type, plan_.storage);
+    plan_.kernel =
+        plan_.options.format == SPLA_FORMAT_VENDOR
+            ? backend_.vendor_kernel(csr, plan_.type)
+            : backend_.csr_kernel(csr, plan_.type, plan_.options.dense_hint(), plan_.storage);
   }
 
   IndexArray copy_indices(IndexArray source, int64_t count, int64_t largest) {
@@ -117,8 +119,9 @@ class CopyPlanner {
     const int64_t empty = runner_.scan(empty_before);
     auto *empty_rows = plan_.storage.allocate_array<int32_t>(empty);
     runner_.run(rows.rows, ListEmptyRows{empty_before.data(), empty_rows});
-    CooView coo{rows.rows, rows.entries, empty, row_indices,
-                static_cast<const int32_t *>(columns.data), empty_rows};
+    CooView coo{
+        rows.rows, rows.entries, empty, row_indices, static_cast<const int32_t *>(columns.data),
+        empty_rows};
     if (plan_.context->has_gpu() && plan_.options.dense_columns > 1) {
       coo.offsets = copy_indices(rows.offsets, rows.rows + 1, rows.entries);
     }

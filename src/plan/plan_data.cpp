@@ -27,7 +27,8 @@ void plan_in_place(const std::shared_ptr<const Matrix> &matrix, PlanData &plan) 
   const Stream stream = plan.storage.stream();
   plan.matrix = matrix;
   plan.slots = plan.entries = view.entries;
-  plan.kernel = backend.csr_kernel(lines_as_rows(view), plan.type, plan.storage);
+  plan.kernel =
+      backend.csr_kernel(lines_as_rows(view), plan.type, plan.options.dense_hint(), plan.storage);
   if (plan.options.values == SPLA_VALUES_UPDATABLE) {
     plan.own_values = plan.storage.allocate(plan.slots * type_bytes(plan.type));
     backend.gather_values(plan.own_values, plan.type, {view.values}, {}, plan.slots, stream);

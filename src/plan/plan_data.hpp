@@ -19,7 +19,7 @@ struct PlanOptions {
   int64_t dense_columns = 0;   // 0: one
   int32_t kind = SPLA_KIND_MULTIPLY;
   int32_t asked_operation = operation;  // the caller's, which decides whether to conjugate
-  bool column_major = false;  // the usual layout of the views that the kernel gets
+  bool column_major = false;            // the usual layout of the views that the kernel gets
 
   // x op(A) is the transpose of op(A)^T x^T, so op(A)^T is stored and the views are transposed.
   bool transposes_views() const { return kind == SPLA_KIND_DENSE_TIMES_SPARSE; }

@@ -29,8 +29,8 @@ struct AnyStep {
                ArrangeBands, DraftSlices, KeySlices, MeasureSlices, FillSlices,
                NameColumns, NamesToRows, NamesToColumns, KeyRowsByName, NameAfterFirstRow,
                GatherBundles, SampleReuse,
-               CountPieces, MeasurePieces, KeyPieces, MeasureBundleSlices, CutBundleBlocks,
-               CountSplitRows, ListSplitRows, FillBundles>
+               CountPieces, MeasurePieces, KeyPieces, MeasureBundleSlices, MarkBlockStarts,
+               ListBlockStarts, CountSplitRows, ListSplitRows, FillBundles>
       step;
   // clang-format on
 };

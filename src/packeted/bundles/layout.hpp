@@ -78,8 +78,8 @@ struct BundleView {
   int32_t lane_shift = 0;  // a stream has 1 << lane_shift lanes
 
   const StepWord *words = nullptr;
-  const uint32_t *first_steps = nullptr;   // of each slice, and then their count
-  const Target *targets = nullptr;         // `height` for each stream of each slice
+  const uint32_t *first_steps = nullptr;     // of each slice, and then their count
+  const Target *targets = nullptr;           // `height` for each stream of each slice
   const BlockStart *block_starts = nullptr;  // and then the end
   int64_t slices = 0, blocks = 0;
   int32_t warps_per_block = 1;
@@ -89,6 +89,8 @@ struct BundleView {
   int64_t pass_columns = 0;  // for which the scratch has partials; whole tiles
 
   bool is_scattered = false;  // near rows share few columns
+  bool start_early = false;
+  int64_t resident_warps = 0;  // that fill the GPU
 
   SPLA_HOST_DEVICE int streams() const { return lanes >> lane_shift; }
 };

@@ -177,8 +177,7 @@ struct SampleReuse {
     const int64_t first = rows.matrix.rows * sample / samples;
     const int64_t count = tile_length(0, most_rows, rows.matrix.rows - first);
     const int64_t listed = team.scan(
-        count,
-        [&](int64_t i) { return rows.telling_length(first + i); },
+        count, [&](int64_t i) { return rows.telling_length(first + i); },
         [&](int64_t i, int64_t at) {
           if (at >= most_entries) return;
           rows.visit_telling_columns(first + i, [&](uint32_t column) {

@@ -51,8 +51,9 @@ struct EntryRanges {
       rest.begin[0] += count;
       return rest;
     }
-    const int64_t column = first_where(
-        0, INT32_MAX, [&](int64_t c) { return entries() - from(indices, c + 1).entries() >= count; });
+    const int64_t column = first_where(0, INT32_MAX, [&](int64_t c) {
+      return entries() - from(indices, c + 1).entries() >= count;
+    });
     rest = from(indices, column);
     const EntryRanges beyond = from(indices, column + 1);
     count -= entries() - rest.entries();

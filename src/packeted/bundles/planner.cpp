@@ -22,6 +22,8 @@ class BundlePlanner {
                 const Tuning &tuning)
       : runner_(runner), matrix_(matrix), tuning_(tuning), forced_(tuning.bundles), hint_(hint) {
     view_.rows = matrix.rows;
+    view_.start_early = tuning.start_early;
+    view_.resident_warps = resident_warps();
     choose_layout();
     view_.lane_shift = forced_.lane_shift.value_or(
         hint_.column_major ? 0 : lane_shift_for(hint_.columns, tuning.value_bytes));
@@ -106,26 +108,28 @@ class BundlePlanner {
   // Against that, each leaves partial sums.
   int64_t piece_entries() const {
     constexpr int64_t cached_bytes = 16 << 20;
-    const bool finds_x = first_reads_ < 0.3 ||
-                         matrix_.columns * std::min(row_bytes(), 2 * line_bytes) <= cached_bytes;
-    const bool is_regular = first_reads_ < 0.3 && mean_length() > 32;
+    const bool is_local = first_reads_ < 0.3 && mean_length() > 32;
+    const bool x_is_cached =
+        matrix_.columns * std::min(row_bytes(), 2 * line_bytes) <= cached_bytes;
+    const bool may_be_long =
+        is_local || view_.lane_shift == 0 || (x_is_cached && mean_length() > 256);
     const int64_t fair = matrix_.entries / (resident_warps() * view_.streams());
-    const bool is_narrow = view_.lane_shift == 0;
-    const int64_t most = is_regular || is_narrow || (finds_x && mean_length() > 256) ? 256 : 64;
-    return std::clamp<int64_t>(fair / 2, std::clamp<int64_t>(4 * fair, 16, 48), most);
+    const int64_t usual = view_.lane_shift > 1 && mean_length() > 48 ? 96 : 48;
+    const int64_t wanted = std::max(fair / 2, std::clamp<int64_t>(6 * fair, 24, usual));
+    return std::min<int64_t>(wanted, may_be_long ? 256 : 64);
   }
 
-  // Long rows meet in X only if many are side by side.
+  // A small block waits less for its slowest warp. Long rows meet in X only in a large one.
   int32_t warps_per_block() const {
-    const int64_t warps = divide_up(slices_->pieces(), view_.streams());
-    if (warps < resident_warps() / 2) return 2;
-    return view_.height == 1 && view_.lane_shift > 0 && mean_length() >= 128 ? 16 : 8;
+    if (slices_->pieces() < resident_warps() * view_.streams()) return 4;
+    if (view_.height == 1 && view_.lane_shift > 0 && mean_length() >= 128) return 16;
+    return view_.lane_shift == widest_lane_shift && !view_.is_scattered ? 4 : 8;
   }
 
   // Short blocks keep neighbours near in time, and long ones repay their start.
   int64_t warp_steps(int64_t words) const {
     const int64_t fair = words / view_.streams() / (2 * resident_warps());
-    return std::clamp<int64_t>(fair, 1, view_.lane_shift == 0 ? 20 : 40);
+    return std::clamp<int64_t>(fair, 1, view_.lane_shift == 0 ? 24 : 40);
   }
 
   // Whole tiles: as many as are expected, but no more than four lines unless the partials are few.

@@ -1,6 +1,6 @@
 // Columns get random heights, and each row is named after the highest within some distance, going
-// from row to column to row. Rows with one name are a compact cluster. A stable sort by the names of
-// each distance in turn keeps the small clusters together inside the large ones: those suit a
+// from row to column to row. Rows with one name are a compact cluster. A stable sort by the names
+// of each distance in turn keeps the small clusters together inside the large ones: those suit a
 // block's cache, and these the GPU's.
 #include "packeted/bundles/row_order.hpp"
 

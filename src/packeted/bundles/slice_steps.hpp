@@ -80,22 +80,34 @@ struct MeasureBundleSlices {
   }
 };
 
-// Blocks get equal work. A slice's start and end cost about as much as some steps.
-struct CutBundleBlocks {
-  static constexpr int64_t steps_for_a_slice = 4;
+// Blocks get about equal work, in whole rounds of a slice for each warp. An index for each round.
+struct MarkBlockStarts {
+  static constexpr int64_t steps_for_a_slice = 4;  // what its start and end cost
 
   const int64_t *first_steps;
-  int64_t slices, block_steps;
+  int64_t block_steps;
   int warps;
+  int64_t *marks;
+
+  SPLA_HOST_DEVICE int64_t block_of(int64_t round) const {
+    return (first_steps[round * warps] + round * warps * steps_for_a_slice) / block_steps;
+  }
+  SPLA_HOST_DEVICE void operator()(int64_t round) const {
+    marks[round] = round == 0 || block_of(round) != block_of(round - 1);
+  }
+};
+
+// From the marks' sums. The index after the last round writes the end.
+struct ListBlockStarts {
+  MarkBlockStarts before;
+  int64_t slices;
   BlockStart *starts;
 
-  SPLA_HOST_DEVICE void operator()(int64_t block) const {
-    const int64_t slice = first_where(0, slices, [&](int64_t at) {
-      return first_steps[at] + at * steps_for_a_slice >= block * block_steps;
-    });
-    // Whole rounds, so that no warp is idle. A block may be left with none.
-    const int64_t first = std::min(slices, round_up(slice, warps));
-    starts[block] = {static_cast<uint32_t>(first), static_cast<uint32_t>(first_steps[first])};
+  SPLA_HOST_DEVICE void operator()(int64_t round) const {
+    const int64_t slice = std::min(slices, round * before.warps);
+    if (slice < slices && before.marks[round + 1] == before.marks[round]) return;
+    starts[before.marks[round]] = {static_cast<uint32_t>(slice),
+                                   static_cast<uint32_t>(before.first_steps[slice])};
   }
 };
 

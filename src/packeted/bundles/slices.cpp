@@ -59,6 +59,18 @@ Temporary<int64_t> BundleSlices::list_split_rows(BundleView &view, Storage &stor
   return partials;
 }
 
+void BundleSlices::cut_blocks(int64_t warp_steps, BundleView &view, Storage &storage) const {
+  const int warps = view.warps_per_block;
+  const int64_t rounds = divide_up(slices_, warps);
+  const Temporary<int64_t> marks(runner_, rounds + 1);
+  const MarkBlockStarts mark{first_steps_.data(), warp_steps * warps, warps, marks.data()};
+  runner_.run(rounds, mark);
+  view.blocks = runner_.scan(marks);
+  auto *starts = storage.allocate_array<BlockStart>(view.blocks + 1);
+  runner_.run(rounds + 1, ListBlockStarts{mark, slices_, starts});
+  view.block_starts = starts;
+}
+
 void BundleSlices::fill(const OrderedRows &matrix, int64_t warp_steps, BundleView &view,
                         Storage &storage, IndexTarget map) const {
   const int64_t streams = bundles_.streams;
@@ -74,17 +86,11 @@ void BundleSlices::fill(const OrderedRows &matrix, int64_t warp_steps, BundleVie
   auto *first_steps = storage.allocate_array<uint32_t>(slices_ + 1);
   runner_.run(slices_ + 1, KeepLowBits{reinterpret_cast<const uint64_t *>(first_steps_.data()),
                                        UINT32_MAX, first_steps});
-
-  const int64_t block_steps = warp_steps * view.warps_per_block;
-  view.blocks = divide_up(steps_ + slices_ * CutBundleBlocks::steps_for_a_slice, block_steps);
-  auto *block_starts = storage.allocate_array<BlockStart>(view.blocks + 1);
-  runner_.run(view.blocks + 1, CutBundleBlocks{first_steps_.data(), slices_, block_steps,
-                                               view.warps_per_block, block_starts});
+  cut_blocks(warp_steps, view, storage);
   view.slices = slices_;
   view.words = words;
   view.targets = targets;
   view.first_steps = first_steps;
-  view.block_starts = block_starts;
 }
 
 }  // namespace libspla::core

@@ -25,6 +25,7 @@ class BundleSlices {
 
  private:
   void sort_pieces(int64_t window);
+  void cut_blocks(int64_t warp_steps, BundleView &view, Storage &storage) const;
   Temporary<int64_t> list_split_rows(BundleView &view, Storage &storage) const;
 
   const Runner &runner_;
