@@ -53,8 +53,8 @@ class Matrix:
     @property
     def format(self) -> str:
         """What was asked for and, once the product is planned, what was chosen."""
-        plans = self._store.plans.get(self._key)
-        return self._store.format if plans is None else plans.format
+        planned = self._store.plans_like(self._key)
+        return planned[0].format if planned else self._store.format
 
     @property
     def nbytes(self) -> int:
@@ -147,15 +147,27 @@ class Matrix:
     rmatmat = rmatvec
 
     def prepare(
-        self, transpose: bool = False, columns: int = 1, *, product: str = "own", dtype: Any = None
+        self,
+        transpose: bool = False,
+        columns: int = 1,
+        *,
+        order: str = "C",
+        product: str = "own",
+        dtype: Any = None,
     ) -> "Matrix":
-        """Plans now for A @ x, or A.T @ x, where x usually has this many columns.
+        """Plans now for A @ x, or A.T @ x, where x has about this many columns.
 
+        X @ A is computed as A.T @ X.T. So for an X in C order, call
+        prepare(transpose=True, columns=len(X), order="F").
+
+        order    of x: "C", row-major, or "F", column-major
         product  "own", with the matrix's values; "external", with `values`; or "sampled", for sddmm
         dtype    the result's; by default the matrix's
         """
         if not 1 <= operator.index(columns) < 2**63:
             raise ValueError(f"columns is {columns}, but must be at least 1")
+        if order not in ("C", "F"):
+            raise ValueError(f'order is {order!r}; use "C" or "F"')
         view = self.T if transpose else self
         keys = {
             "own": view._key,
@@ -169,7 +181,7 @@ class Matrix:
             raise TypeError(
                 f"a {self._store.type} matrix gives no {type} result; use a wider dtype"
             )
-        self._store.plans_for(keys[product].in_type(type), columns=columns)
+        self._store.plans_for(keys[product].in_type(type), 0, operator.index(columns), order == "F")
         return self
 
     def update_values(self, values: Any) -> None:

@@ -37,9 +37,14 @@ class Product(Call):
         return _types.promote(values, sources[0].type)
 
     def _plans(self, sources: list[View], target: View) -> Plans:
-        x = sources[0].shape
-        columns = 1 if len(x) == 1 else x[-2 if self._from_left else -1]
-        return self._store.plans_for(self._key.in_type(target.type), target.stream, max(columns, 1))
+        x, key = sources[0], self._key.in_type(target.type)
+        if len(x.shape) == 1:
+            return self._store.plans_for(key, target.stream)
+        # The layout of x decides, since it is read for each entry and the result only written once.
+        # A host array reaches a GPU in C order.
+        in_f_order = x.gpu == self._store.context.gpu and x.is_column_major()
+        columns = x.shape[-2 if self._from_left else -1]
+        return self._store.plans_for(key, target.stream, columns, in_f_order != self._from_left)
 
     def _run(self, plans: Plans, sources: list[View], target: View, stream: int) -> None:
         x, *values = sources

@@ -8,9 +8,11 @@ from ._plans import FORMATS, Key, Plans
 
 
 def make_plans(
-    context: Context, entries: Entries, key: Key, format: str, columns: int, updatable: bool = False
+    context: Context, entries: Entries, key: Key, format: str, updatable: bool = False
 ) -> Plans:
-    options = sized(_abi.spla_plan_options, dense_columns=columns)
+    options = sized(_abi.spla_plan_options, dense_columns=key.columns)
+    if key.column_major:
+        options.flags = _abi.SPLA_HINT_COLUMN_MAJOR
     if key.role == "sampled":
         options.kind = _abi.SPLA_KIND_SAMPLED
     else:

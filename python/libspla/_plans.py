@@ -27,16 +27,20 @@ _ONE, _ZERO = c_double(1), c_double(0)  # ctypes takes these quicker than floats
 
 
 class Key(NamedTuple):
-    """Which product a plan is for."""
+    """Which product a plan is for, and the x that it is tuned for."""
 
     type: str
     transposed: bool = False
     conjugated: bool = False
     role: str = "own"  # with the matrix's values; or "external", or "sampled"
-    for_columns: bool = False  # a second plan, where the first suits only a vector
+    columns: int = 1
+    column_major: bool = False
 
     def in_type(self, type: str) -> "Key":
         return Key(type, self.transposed, self.conjugated and _types.is_complex(type), self.role)
+
+    def tuned_for(self, columns: int, column_major: bool = False) -> "Key":
+        return Key(self.type, self.transposed, self.conjugated, self.role, columns, column_major)
 
 
 class Plans:
@@ -53,6 +57,7 @@ class Plans:
         self._idle: dict[object, list[Handle]] = {0: []}
         self.kept_bytes: int = info.bytes + info.map_bytes
         self._clone_bytes: int = info.workspace_bytes
+        self._footprint = (info.format, info.bytes, info.workspace_bytes)
 
         self.context, self.gpu, self.type = context, context.gpu, type
         self.dtype = _types.public_dtype(type)
@@ -65,6 +70,10 @@ class Plans:
     @property
     def nbytes(self) -> int:
         return self.kept_bytes + sum(view.nbytes for views in self.idle_staging for view in views)
+
+    def duplicates(self, other: "Plans") -> bool:
+        """Of two plans for one product. A hint changes these formats only by adding arrays."""
+        return self.format in ("csr", "coo") and self._footprint == other._footprint
 
     def spmv(self, alpha: float, x: Any, beta: float, y: Any, stream: int) -> None:
         idle = self._idle_in_lane(stream) if stream else self._idle[0]

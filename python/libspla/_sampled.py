@@ -24,8 +24,7 @@ class SampledProduct(Call):
         return _types.matrix_type(None, _types.promote(*(source.type for source in sources)))
 
     def _plans(self, sources: list[View], target: View) -> Plans:
-        key = Key(target.type, role="sampled")
-        return self._store.plans_for(key, target.stream, max(sources[0].shape[-1], 1))
+        return self._store.plans_for(Key(target.type, role="sampled"), target.stream)
 
     def _run(self, plans: Plans, sources: list[View], target: View, stream: int) -> None:
         if self._matrix._transposed:

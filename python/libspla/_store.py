@@ -9,6 +9,7 @@ import numpy as np
 from . import _driver
 from ._context import Context, cpu_context
 from ._entries import Entries
+from ._hints import nearest_first, tuned_key
 from ._memory import allocate, copy_of
 from ._planning import make_plans
 from ._plans import Key, Plans
@@ -19,7 +20,7 @@ class Store:
     def __init__(self, context: Context, entries: Entries, type: str, format: str) -> None:
         self.context, self.type, self.format = context, type, format
         self.shape, self.nnz = entries.shape, entries.nnz
-        self.plans: dict[Key, Plans] = {}
+        self.plans: dict[Key, Plans] = {}  # several keys may share one
         # Once updatable, the values are in _latest, where the context computes. The library then
         # borrows the pattern alone, since what it borrows must not change.
         self._entries = entries
@@ -35,7 +36,7 @@ class Store:
 
     @property
     def nbytes(self) -> int:
-        parts = [self._entries, self._latest, *self.plans.values(), *self._kept_for_graphs]
+        parts = [self._entries, self._latest, *set(self.plans.values()), *self._kept_for_graphs]
         return sum(part.nbytes for part in parts if part is not None)
 
     @property
@@ -56,17 +57,20 @@ class Store:
             self._update_in_flight = False
             self.context.wait_for_all_streams()
 
-    def plans_for(self, key: Key, stream: int = 0, columns: int = 1) -> Plans:
+    def plans_for(
+        self, key: Key, stream: int = 0, columns: int = 1, column_major: bool = False
+    ) -> Plans:
+        key = tuned_key(key, columns, column_major, self.format, self.context.gpu is not None)
         plans = self.plans.get(key)
         if plans is None:
             with self._lock:
-                if key not in self.plans:
-                    self.plans[key] = self._plan(key, stream, columns)
-                plans = self.plans[key]
-        suits_only_vectors = plans.gpu is None and plans.format == "packeted"
-        if columns > 1 and suits_only_vectors and self.format == "auto" and not key.for_columns:
-            return self.plans_for(key._replace(for_columns=True), stream, columns)
+                plans = self.plans.get(key) or self._find_or_plan(key, stream)
         return plans
+
+    def plans_like(self, key: Key) -> list[Plans]:
+        """The plans so far that can compute this product, the best suited first."""
+        plans = self.plans.copy()  # another thread may be planning
+        return [plans[other] for other in nearest_first(key, plans)]
 
     def make_updatable(self) -> None:
         values = self._entries.values or host_view(np.ones(self.nnz, np.float32))
@@ -86,7 +90,7 @@ class Store:
             context.copy(latest.pointer, values.pointer, values.nbytes, stream)
             if self._latest is None:
                 self._start_updating(latest)
-            for plans in self._plans_with_values().values():
+            for plans in set(self._plans_with_values().values()):
                 self._send_values(plans, latest._replace(stream=stream))
             if values.gpu is None or values.needs_wait:
                 context.synchronize(stream)
@@ -98,7 +102,7 @@ class Store:
 
     def _start_updating(self, latest: View) -> None:
         outdated = self._plans_with_values()
-        captured = [plans for plans in outdated.values() if plans.was_captured]
+        captured = [plans for plans in set(outdated.values()) if plans.was_captured]
         self._kept_for_graphs += captured
         for key in outdated:
             del self.plans[key]
@@ -131,12 +135,22 @@ class Store:
             values = copy_of(values, plans.type, cpu_context())
         plans.update_values(values, stream)
 
-    def _plan(self, key: Key, stream: int, columns: int) -> Plans:
+    def _find_or_plan(self, key: Key, stream: int) -> Plans:
+        others = self.plans_like(key)
+        would_miss_updates = self._update_was_captured and key.role == "own"
+        if others and (would_miss_updates or _driver.capture_id(stream) is not None):
+            return others[0]  # not recorded, so that a later call can still plan
+        new = self._plan(key, stream)
+        # Only the library knows whether a hint changes anything, as when auto chooses CSR.
+        plans = self.plans[key] = next(filter(new.duplicates, others), new)
+        return plans
+
+    def _plan(self, key: Key, stream: int) -> Plans:
         type, context = key.type, self.context
         context.require_usable()
         if key.role != "own":
             pattern = self._entries._replace(values=None)
-            return make_plans(context, pattern, key, self.format, columns)
+            return make_plans(context, pattern, key, self.format)
         capturing = _driver.capture_id(stream) is not None
         if self._update_was_captured or (self._update_in_flight and capturing):
             raise ValueError(
@@ -149,7 +163,7 @@ class Store:
         if entries.values and type != self.type:
             home = cpu_context() if entries.values.gpu is None else context
             entries = entries._replace(values=copy_of(entries.values, type, home))
-        plans = make_plans(context, entries, key, self.format, columns, self.updatable)
+        plans = make_plans(context, entries, key, self.format, self.updatable)
         if plans.uses_matrix and entries.values and type != self.type:
             plans.kept_bytes += entries.values.nbytes
         if self._latest is not None:

@@ -49,6 +49,10 @@ class View(NamedTuple):
             for count, stride, wanted in zip(self.shape, self.strides, packed, strict=True)
         )
 
+    def is_column_major(self) -> bool:
+        """In the last two axes. A broadcast axis, as in the gradient of a sum, does not count."""
+        return 0 < abs(self.strides[-2]) < abs(self.strides[-1])
+
     def as_column(self) -> "View":
         return self._replace(shape=(*self.shape, 1), strides=(*self.strides, 0))
 

@@ -38,7 +38,9 @@ class Multiply(CommandTest):
 
     def test_x_with_several_columns(self):
         x = ARRAY.format("real", "3 2\n1\n1\n1\n1\n10\n100\n")
-        self.assertEqual(self.product(SMALL, x=x), [3, 3, 201, 30])
+        for name in ["auto", "csr", "coo", "packeted"]:
+            with self.subTest(format=name):
+                self.assertEqual(self.product(SMALL, "--format", name, x=x), [3, 3, 201, 30])
 
     def test_transpose_and_adjoint_of_a_complex_matrix(self):
         self.assertEqual(self.product(COMPLEX, x="1\n2\n"), [1 + 8j, 8])

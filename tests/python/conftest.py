@@ -11,6 +11,8 @@ pytest.register_assert_rewrite("support")
 import kinds  # noqa: E402
 from support import need, need_device  # noqa: E402
 
+import libspla  # noqa: E402
+
 
 def pytest_collection_modifyitems(items):
     # A failed capture can leave its framework unusable, so captures come last.
@@ -41,6 +43,27 @@ def writable_kind(request):
 def streams(request):
     """A kind of array whose framework has a current stream."""
     return kinds.make(request.param)
+
+
+@pytest.fixture
+def hints(monkeypatch):
+    """The width and order that each plan is made for."""
+    given, create = [], libspla._library.lib.spla_plan_create
+    orders = {0: "C", libspla._abi.SPLA_HINT_COLUMN_MAJOR: "F"}
+
+    def recording(matrix, options, *rest):
+        given.append((options.dense_columns, orders[options.flags]))
+        return create(matrix, options, *rest)
+
+    monkeypatch.setattr(libspla._library.lib, "spla_plan_create", recording)
+    return given
+
+
+@pytest.fixture
+def gpu_classes(monkeypatch):
+    """Makes the CPU choose its plans as a GPU does."""
+    tuned_key = libspla._store.tuned_key
+    monkeypatch.setattr(libspla._store, "tuned_key", lambda *given: tuned_key(*given[:-1], True))
 
 
 @pytest.fixture

@@ -70,22 +70,6 @@ def test_no_operand_is_copied(order):
     assert peak < x[0, 0].nbytes / 2
 
 
-def test_plans_are_told_the_width(monkeypatch):
-    widths, create = [], libspla._library.lib.spla_plan_create
-
-    def recording(matrix, options, *rest):
-        widths.append(options.dense_columns)
-        return create(matrix, options, *rest)
-
-    monkeypatch.setattr(libspla._library.lib, "spla_plan_create", recording)
-    A = libspla.matrix(S)
-    A @ dense((2, COLUMNS, 5))
-    dense((2, 6, ROWS)) @ A
-    A.matmul(dense((COLUMNS, 7)), values=S.data)
-    libspla.sddmm(A, dense((ROWS, 8)), dense((8, COLUMNS)))
-    assert widths == [5, 6, 7, 8]
-
-
 @pytest.mark.parametrize(
     ("of_values", "of_x"), [((), ()), ((), (3,)), ((3,), ()), ((3,), (3,)), ((2, 1), (3,))]
 )
@@ -160,7 +144,9 @@ def test_values_on_another_device_than_x(streams):
 
 
 @pytest.mark.parametrize(
-    "options", [{"product": "fast"}, {"dtype": "int32"}, {"dtype": "float16"}], ids=str
+    "options",
+    [{"product": "fast"}, {"order": "K"}, {"dtype": "int32"}, {"dtype": "float16"}],
+    ids=str,
 )
 def test_bad_options_to_prepare(options):
     with pytest.raises(BAD_INPUT):

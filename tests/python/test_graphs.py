@@ -115,6 +115,32 @@ def test_captured_update(streams, format):
         assert_array_equal(A.to_scipy().data, factor * S.data)
 
 
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("columns", "order"), [(1, "C"), (5, "C"), (5, "F"), (40, "C")])
+def test_capture_makes_do_with_the_plan_there_is(streams, hints, format, columns, order):
+    S = sparse()
+    A = libspla.matrix(S, device="cuda", format=format).prepare(columns=columns, order=order)
+    hosts = [dense(COLUMNS), dense((COLUMNS, 5)), dense((5, COLUMNS)).T]
+    operands = [streams.put(hosts[0]), streams.put(hosts[1]), streams.put(hosts[2].T).T]
+    replay, results = streams.capture(lambda: [A @ x for x in operands])
+    replay()
+    assert len(hints) == 1
+    for result, host in zip(results, hosts, strict=True):
+        assert_product(streams.result(result), S, host)
+
+
+def test_a_new_width_follows_a_captured_update(streams):
+    S, x = sparse(), dense((COLUMNS, 5))
+    A = libspla.matrix(S, device="cuda", updatable=True).prepare()
+    values = streams.put(S.data)
+    replay, _ = streams.capture(lambda: A.update_values(values))
+    for factor in (2, 4):
+        streams.assign(values, streams.put(factor * S.data))
+        replay()
+        streams.synchronize()
+        assert_product(A @ x, factor * S, x)
+
+
 def test_update_that_cannot_reach_a_graph_warns(streams):
     S, x = sparse(), dense(COLUMNS)
     A = libspla.matrix(S, device="cuda").prepare()

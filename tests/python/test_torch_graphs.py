@@ -18,11 +18,13 @@ def cuda():
     return kinds.make("torch-cuda")
 
 
-@pytest.mark.parametrize("readiness", ["warmed", "prepared"])
+@pytest.mark.parametrize("readiness", ["warmed", "prepared", "prepared for vectors"])
 def test_forward_and_backward_in_one_graph(torch, cuda, readiness):
     A, x, values = operator("cuda"), tensor((3, 2), "cuda"), tensor(NNZ, "cuda")
     if readiness == "prepared":
         A.prepare(2).prepare(2, external=True)
+    elif readiness == "prepared for vectors":
+        A.prepare().prepare(external=True)
     # torch's own kernels need their warm-up either way, and on a side stream.
     warmed = A if readiness == "warmed" else operator("cuda")
     cuda.synchronize()

@@ -115,16 +115,25 @@ class Operator:
         result = _ops.matmul(self._facts.handle, block.to(dtype), values, length, *flags)
         return result.squeeze(dense_axis) if x.ndim == 1 else result
 
-    def prepare(self, columns: int = 1, *, external: bool = False, dtype: Any = None) -> "Operator":
+    def prepare(
+        self,
+        columns: int = 1,
+        *,
+        order: str | None = None,
+        external: bool = False,
+        dtype: Any = None,
+    ) -> "Operator":
         """Plans now for products from both sides and their gradients, with results of `dtype`.
 
-        `external` plans for products with `values`, and for sddmm, instead.
+        `external` plans for products with `values`, and for sddmm, instead. `order` plans for one
+        layout and not both: with contiguous tensors, "C" for A @ x and "F" for x @ A.
         """
-        matrix = self.matrix
+        matrix, product = self.matrix, "external" if external else "own"
         for view in (matrix, matrix.T, matrix.H, matrix.conj()):
-            view.prepare(columns=columns, product="external" if external else "own", dtype=dtype)
+            for layout in ("C", "F") if order is None else (order,):
+                view.prepare(columns=columns, order=layout, product=product, dtype=dtype)
         if external:
-            matrix.prepare(columns=columns, product="sampled", dtype=dtype)
+            matrix.prepare(product="sampled", dtype=dtype)
         return self
 
 

@@ -20,8 +20,8 @@ _OPTIONS = {"tags": (torch.Tag.cudagraph_unsafe,)} if hasattr(torch.Tag, "cudagr
 
 
 def _require_plan_if_capturing(matrix: Matrix, key: Key, operand: Tensor) -> None:
-    is_planned = key.in_type(_types.name_of(operand.dtype)) in matrix._store.plans
-    if not is_planned and operand.is_cuda and torch.cuda.is_current_stream_capturing():
+    is_capturing = operand.is_cuda and torch.cuda.is_current_stream_capturing()
+    if is_capturing and not matrix._store.plans_like(key.in_type(_types.name_of(operand.dtype))):
         raise ValueError(
             "this product is not planned yet, and a CUDA graph is being captured; run the forward "
             "and backward passes once before the capture, or call the Operator's prepare()"

@@ -1,0 +1,44 @@
+"""Sorts dense operands into the few classes that repay a plan of their own.
+
+A plan is tuned for its class and never for the operand that came first, so that the bits of a
+result do not depend on earlier calls.
+"""
+
+from collections.abc import Iterable
+
+from . import _types
+from ._plans import Key
+
+# The bytes in a row of x. The last is what plans for all wider rows are tuned for.
+_NARROW, _LINE, _WIDE = 32, 128, 512
+_SEVERAL = 2  # for plans that only tell one column from more
+
+
+def tuned_key(key: Key, columns: int, column_major: bool, format: str, on_gpu: bool) -> Key:
+    """The key of the plan for this x, where `key` is that of the plan for a vector."""
+    if columns <= 1 or format == "vendor" or key.role == "sampled":
+        return key
+    if not on_gpu:
+        return key.tuned_for(_SEVERAL) if format == "auto" else key
+    if not column_major and format in ("csr", "coo"):
+        return key.tuned_for(_SEVERAL) if format == "coo" else key
+    element_bytes = _types.storage_dtype(key.type).itemsize
+    if columns * element_bytes <= _NARROW:
+        row_bytes = _NARROW
+    elif columns * element_bytes <= _LINE or column_major:  # which goes through panels of a line
+        row_bytes = _LINE
+    else:
+        row_bytes = _WIDE
+    return key.tuned_for(row_bytes // element_bytes, column_major)
+
+
+def nearest_first(wanted: Key, keys: Iterable[Key]) -> list[Key]:
+    """Those of `keys` that compute the same product as `wanted`."""
+
+    def distance(key: Key) -> tuple[bool, bool, float, int]:
+        ratio = max(key.columns / wanted.columns, wanted.columns / key.columns)
+        differs_in_rank = (key.columns > 1) != (wanted.columns > 1)
+        return differs_in_rank, key.column_major != wanted.column_major, ratio, key.columns
+
+    product = wanted.tuned_for(1)
+    return sorted((key for key in keys if key.tuned_for(1) == product), key=distance)
