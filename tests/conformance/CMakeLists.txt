@@ -7,9 +7,9 @@ target_compile_options(conformance PRIVATE -O1)
 # Parts that run side by side. A test belongs to the first whose tag it has, or else to the rest.
 # A tag that begins with # names a file.
 set(not_taken "~[.]")
-foreach(tag IN ITEMS large shapes encodings values epilogue matrices columns batches reversed
-                     sampled "#contract_memory_test" "#contract_operands_test"
-                     "#contract_results_test" contract)
+foreach(tag IN ITEMS large shapes encodings values epilogue matrices bundles tiles panels columns
+                     batches reversed sampled "#contract_memory_test"
+                     "#contract_operands_test" "#contract_results_test" contract)
   string(REGEX REPLACE "^#|_test$" "" name ${tag})
   add_test(NAME conformance_${name} COMMAND conformance --filenames-as-tags "[${tag}]${not_taken}")
   string(APPEND not_taken "~[${tag}]")

@@ -1,4 +1,5 @@
 // Products with many columns.
+#include "harness/column_checks.hpp"
 #include "harness/epilogue.hpp"
 
 namespace conformance {
@@ -34,7 +35,6 @@ TEST_CASE("any width, with each operand row-major or column-major", "[columns]")
     const Plan plan = test.plan();
     // 63 takes a pass of each width.
     for (int64_t width : {1, 2, 3, 17, 63}) {
-      if (width == 63 && test.backend.is_gpu() && test.type != SPLA_TYPE_F32) continue;
       const Placement by_rows = row_major(width);
       const Placement by_columns = column_major(width, 70);
       check_views(test, plan, by_rows, by_rows);
@@ -118,15 +118,27 @@ TEST_CASE("every f16 number passes through a block unchanged", "[columns]") {
 
 TEST_CASE("1,100,000 columns", "[columns]") {
   constexpr int64_t kWidth = 1'100'000;
-  sweep(uniform(2, 3, 2), {.formats = Formats::untuned, .types = {SPLA_TYPE_F32}},
-        [](const Case &test) {
-          // A GPU takes a launch for each column.
-          const bool on_cpu = !test.backend.is_gpu();
-          if (test.format.id == SPLA_FORMAT_CSR)
-            check_views(test, test.plan(), row_major(kWidth), row_major(kWidth));
-          if (test.format.id == SPLA_FORMAT_COO && on_cpu)
-            check_views(test, test.plan(), {kWidth, 1, 3}, {kWidth, 1, 2});
-        });
+  const Sample sample = uniform(2, 3, 2);
+  const Scalars given_x = random_values(3 * kWidth, 3);
+  const Scalars given_y = random_values(2 * kWidth, 4);
+  const Expected expected = Oracle(sample, SPLA_TYPE_F32, SPLA_OPERATION_PLAIN)
+                                .product(given_x, kAlpha, kBeta, given_y, kWidth);
+  const auto check = [&](const Case &test, const Multiply &multiply, bool by_rows) {
+    const Dense x = test.input(given_x, by_rows ? row_major(kWidth) : Placement{kWidth, 1, 3});
+    const Dense y = test.output(given_y, by_rows ? row_major(kWidth) : Placement{kWidth, 1, 2});
+    spla_product product = product_of(x, y);
+    scale(product);
+    multiply(product);
+    expect_close(y.read(), expected);
+    EXPECT(x.is_unchanged());
+  };
+  sweep(sample, {.formats = Formats::untuned, .types = {SPLA_TYPE_F32}}, [&](const Case &test) {
+    // The vendor format takes one column at a time.
+    if (test.format.id == SPLA_FORMAT_VENDOR) return;
+    check(test, with_plan(test.hinted({kWidth})),
+          test.format.id == SPLA_FORMAT_CSR || test.format.id == SPLA_FORMAT_PACKETED);
+    if (test.format.id == SPLA_FORMAT_AUTO) check(test, with_no_plan(test), true);
+  });
 }
 
 TEST_CASE("many columns give the same bits with any number of threads", "[columns]") {
@@ -175,7 +187,10 @@ TEST_CASE("many columns with no plan", "[columns]") {
   for (const Sample &sample :
        {general, one_triangle(general, SPLA_SYMMETRY_HERMITIAN, Triangle::lower)}) {
     sweep(sample, {.formats = Formats::only_auto, .operations = kBothWays}, [](const Case &test) {
-      const int64_t width = test.backend.is_gpu() ? 5 : 261;
+      // A GPU scatters one column at a time.
+      const bool scatters =
+          test.operation != SPLA_OPERATION_PLAIN || test.sample.symmetry != SPLA_SYMMETRY_GENERAL;
+      const int64_t width = test.backend.is_gpu() && scatters ? 5 : 261;
       const Storage wide{
           .offset_type = SPLA_INDEX_64, .index_type = SPLA_INDEX_64, .index_base = 1};
       check_plan_free_views(test, {}, row_major(width), row_major(width));

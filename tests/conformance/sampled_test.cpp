@@ -1,4 +1,6 @@
 // spla_multiply_sampled: dense times dense at the stored positions.
+#include <limits>
+
 #include "harness/counting_allocator.hpp"
 #include "harness/sampling.hpp"
 
@@ -24,6 +26,66 @@ TEST_CASE("the sampled product, for any inner size, strides and conjugation", "[
           call.check(plan);
         }
       }
+    }
+  });
+}
+
+// In CSR's order a row changes at every place of a group of 8 entries, and in COO's at each entry.
+TEST_CASE("the sampled product gives the same bits whether or not its lines are aligned",
+          "[sampled][lines]") {
+  sweep(untidy(21, 17), kEachType, [](const Case &test) {
+    const auto vector = static_cast<int64_t>(16 / describe(test.type).bytes);
+    for (int32_t layout : {SPLA_LAYOUT_CSR, SPLA_LAYOUT_COO}) {
+      const Arrays arrays(test.backend, test.sample, test.type, {.layout = layout});
+      const Plan plan = test.plan_of_kind(SPLA_KIND_SAMPLED, arrays.make_matrix().get());
+      for (int64_t inner : {vector, 2 * vector, 2 * vector + 1, 3 * vector, 8 * vector, 9 * vector,
+                            16 * vector - 1, 21 * vector}) {
+        Sampling aligned(test, arrays.sample(), {.inner = inner, .aligned = true});
+        Sampling shifted(test, arrays.sample(), {.inner = inner});
+        aligned.product.flags = shifted.product.flags = inner / vector % 4;
+        EXPECT(aligned.check(plan) == shifted.check(plan));
+      }
+    }
+  });
+}
+
+TEST_CASE("aligned lines in batches, and an Inf that reaches only its own entries",
+          "[sampled][lines]") {
+  sweep(untidy(30, 40), kEachType, [](const Case &test) {
+    const Plan plan = sampled_plan(test);
+    const auto vector = static_cast<int64_t>(16 / describe(test.type).bytes);
+    for (int64_t inner : {2 * vector, 11 * vector}) {
+      Sampling call = sampling(test, {.inner = inner,
+                                      .left_batches = 2,
+                                      .right_batches = 2,
+                                      .out_batches = 2,
+                                      .aligned = true});
+      for (Dense *factor : {&call.left, &call.right}) {
+        Scalars values = factor->read();
+        values[2] = values[values.size() - 3] = std::numeric_limits<double>::infinity();
+        factor->write(values);
+      }
+      call.check(plan);
+    }
+  });
+}
+
+TEST_CASE("so many sampled entries that a GPU's block takes several rounds", "[sampled][lines]") {
+  constexpr int64_t kBatches = 1000;
+  const Scope scope{.formats = Formats::only_auto, .types = {SPLA_TYPE_F32}};
+  sweep(uniform(499, 40, 5), scope, [](const Case &test) {
+    const Plan plan = sampled_plan(test);
+    for (int64_t inner : {4, 12}) {
+      Sampling one = sampling(test, {.inner = inner, .aligned = true});
+      one.check(plan);
+      const Scalars first = one.out.read();
+      Expected repeated;
+      for (int64_t batch = 0; batch < kBatches; ++batch)
+        repeated.values.insert(repeated.values.end(), first.begin(), first.end());
+      const Sampling many =
+          sampling(test, {.inner = inner, .out_batches = kBatches, .aligned = true});
+      EXPECT_OK(many.run(plan));
+      expect_close(many.out.read(), repeated);
     }
   });
 }

@@ -1,6 +1,7 @@
 // The set for compute-sanitizer: `conformance [sanitize]` reaches each GPU kernel and encoding with
 // small matrices. It leaves out cuSPARSE, and never makes CUDA report an error.
 #include "harness/coded_samples.hpp"
+#include "harness/column_checks.hpp"
 #include "harness/encodings.hpp"
 #include "harness/epilogue.hpp"
 #include "harness/products.hpp"
@@ -95,6 +96,61 @@ TEST_CASE("reduced: batches, and dense times sparse", "[sanitize]") {
     check_dense_times_sparse(test, test.plan_of_kind(SPLA_KIND_DENSE_TIMES_SPARSE, test.matrix),
                              test.sample, 2);
   });
+}
+
+// In f32 these widths take strided, narrow and wide lanes.
+void check_each_lane_shape(const Case &test, const Multiply &multiply) {
+  for (int64_t width : {3, 8, 72})
+    check_product(test, multiply, row_major(width), row_major(width));
+}
+
+TEST_CASE("reduced: bundles of each height, with split rows", "[sanitize][several]") {
+  const Scope scope{
+      .types = kThreeTypes,
+      .tunings = {"tall=0,lane_shift=3,piece_entries=12", "tall=1,lane_shift=3,piece_entries=12"}};
+  sweep(rows_to_split(23), scope,
+        [](const Case &test) { check_each_lane_shape(test, with_plan(test.hinted({40}))); });
+}
+
+TEST_CASE("reduced: CSR tiles of each size times several columns", "[sanitize][several]") {
+  const Sample sample = with_repeats("short, long and huge rows", 9, 20, [](int64_t row) {
+    constexpr int64_t lengths[] = {3, 0, 300, 520, 5, 4200, 1, 17, 0};
+    return lengths[row];
+  });
+  sweep(sample, {.formats = Formats::unpacked, .types = kThreeTypes}, [](const Case &test) {
+    if (test.format.id == SPLA_FORMAT_COO)
+      return check_each_lane_shape(test, with_plan(test.hinted({8})));
+    check_each_lane_shape(test, with_no_plan(test));
+  });
+}
+
+TEST_CASE("reduced: panels", "[sanitize][several]") {
+  sweep(rows_to_split(23), {.types = kThreeTypes, .tunings = {"panels=1"}}, [](const Case &test) {
+    check_product(test, with_plan(test.hinted({8, SPLA_HINT_COLUMN_MAJOR})),
+                  column_major(11, test.problem.columns), column_major(11, test.problem.rows));
+  });
+}
+
+TEST_CASE("reduced: planning that clusters rows and gathers bundles",
+          "[sanitize][steps][several]") {
+  const Scope scope{.types = {SPLA_TYPE_F32}, .tunings = {"tall=1,clustered=1,piece_entries=12"}};
+  sweep(rows_to_split(131), scope, [](const Case &test) {
+    const Plan plan = test.hinted({4}).plan();
+    expect_reason_has(plan, "rows in clusters");
+    test.check(plan);
+  });
+}
+
+TEST_CASE("reduced: the sampled product of aligned lines", "[sanitize][several]") {
+  sweep(
+      untidy(21, 17), {.formats = Formats::only_auto, .types = kThreeTypes}, [](const Case &test) {
+        const Plan plan = test.plan_of_kind(SPLA_KIND_SAMPLED, test.matrix);
+        const auto vector = static_cast<int64_t>(16 / describe(test.type).bytes);
+        for (int64_t inner : {2 * vector, 9 * vector}) {
+          Sampling(test, arranged(test.sample, SPLA_LAYOUT_CSR), {.inner = inner, .aligned = true})
+              .check(plan);
+        }
+      });
 }
 
 TEST_CASE("reduced: the sampled product", "[sanitize]") {

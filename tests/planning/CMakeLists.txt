@@ -8,3 +8,7 @@ foreach(tag IN ITEMS layout bytes choice)
   add_test(NAME planning_${tag} COMMAND planning_test "[${tag}]")
 endforeach()
 add_test(NAME planning_rest COMMAND planning_test "~[layout]~[bytes]~[choice]")
+
+# They name only the overrides that they force.
+set_source_files_properties(bundle_choice_test.cpp bundle_layout_test.cpp
+                            PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)

@@ -13,6 +13,7 @@ bool has(const std::string &whole, const std::string &part) {
 }
 
 Names forced_by(const std::string &tuning) {
+  if (has(tuning, "bundles=1")) return {"bundles"};
   if (has(tuning, "encoding=mixed")) return {"slices", "resident x", "wide"};
   if (has(tuning, "encoding=resident")) return {"resident x"};
   return {has(tuning, "encoding=wide") ? "wide" : "slices"};
@@ -54,6 +55,10 @@ Plan forced_plan(const Case &test, int32_t values) {
   EXPECT(used == forced_by(test.format.tuning));
   for (const std::string &name : used) expect_reason_has(plan, name);
   return plan;
+}
+
+bool reason_has(const Plan &plan, const std::string &text) {
+  return has(info_of(plan).reason, text);
 }
 
 void expect_reason_has(const Plan &plan, const std::string &text) {

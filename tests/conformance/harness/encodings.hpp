@@ -24,6 +24,7 @@ std::vector<spla_plan_part> parts_of(const Plan &plan);
 // "mixed".
 Plan forced_plan(const Case &test, int32_t values = SPLA_VALUES_FIXED);
 
+bool reason_has(const Plan &plan, const std::string &text);
 void expect_reason_has(const Plan &plan, const std::string &text);
 
 // To the percent, which is what a plan reports.

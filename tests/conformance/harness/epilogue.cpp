@@ -15,11 +15,14 @@ Placement interleaved(int64_t width, int64_t row_stride) {
 }  // namespace
 
 Epilogue::Epilogue(const Case &test, int64_t width)
+    : Epilogue(test, interleaved(width, 1), {width, 1, test.problem.rows + 3}) {}
+
+Epilogue::Epilogue(const Case &test, const Placement &of_x, const Placement &of_out)
     : test(test),
-      width(width),
-      x(test.random_input(test.problem.columns, 11, interleaved(width, 1))),
+      width(of_x.width),
+      x(test.random_input(test.problem.columns, 11, of_x)),
       y(test.random_input(test.problem.rows, 12, interleaved(width, -1))),
-      out(test.output({}, {width, 1, test.problem.rows + 3})),
+      out(test.output({}, of_out)),
       row_scale(test.random_input(test.problem.rows, 13, interleaved(1, 2))),
       diagonal(test.random_input(test.problem.rows, 14, interleaved(1, -3))),
       diagonal_operand(test.random_input(test.problem.rows, 15, interleaved(width, 3))),

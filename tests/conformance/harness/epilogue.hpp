@@ -9,6 +9,7 @@ namespace conformance {
 // diagonal_operand and dot_operand at any of the views here.
 struct Epilogue {
   explicit Epilogue(const Case &test, int64_t width = 1);
+  Epilogue(const Case &test, const Placement &of_x, const Placement &of_out);
 
   // Resets the results, calls `run`, and checks them. Returns the bits of the dot products.
   Bytes check(const std::function<void()> &run);

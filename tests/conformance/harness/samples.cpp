@@ -67,6 +67,16 @@ Sample with_row_lengths(std::string name, int64_t rows, int64_t columns,
   return with_random_values(std::move(sample));
 }
 
+Sample with_repeats(std::string name, int64_t rows, int64_t columns,
+                    const std::function<int64_t(int64_t)> &length) {
+  Sample sample{std::move(name), rows, columns};
+  std::mt19937_64 random(rows * 37 + columns);
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t k = length(row); k > 0; --k) sample.add(row, 1 + below(random, columns - 1), 1);
+  }
+  return with_random_values(std::move(sample));
+}
+
 Sample uniform(int64_t rows, int64_t columns, int64_t row_length) {
   return with_row_lengths(
       shape_name("uniform", rows, columns) + " by " + std::to_string(row_length), rows, columns,

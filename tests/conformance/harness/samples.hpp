@@ -25,6 +25,9 @@ struct Sample {
 // Rows of the given lengths (at most `columns`), in distinct random columns, sorted.
 Sample with_row_lengths(std::string name, int64_t rows, int64_t columns,
                         const std::function<int64_t(int64_t row)> &length);
+// The same in any order and with duplicates, so that long rows need no large x. Column 0 is empty.
+Sample with_repeats(std::string name, int64_t rows, int64_t columns,
+                    const std::function<int64_t(int64_t row)> &length);
 Sample uniform(int64_t rows, int64_t columns, int64_t row_length);
 Sample banded(int64_t size, const std::vector<int64_t> &diagonals);
 Sample laplacian(int64_t side);

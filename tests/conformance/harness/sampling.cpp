@@ -5,7 +5,16 @@
 namespace conformance {
 namespace {
 
+int64_t aligned_stride(const SamplingShape &shape) { return shape.inner / 8 * 8 + 8; }
+
 Placement left_placement(const SamplingShape &shape, int64_t rows) {
+  if (shape.aligned) {
+    return {.width = shape.inner,
+            .row_stride = aligned_stride(shape),
+            .column_stride = 1,
+            .batches = shape.left_batches,
+            .batch_stride = rows * aligned_stride(shape)};
+  }
   Placement placement =
       shape.strided ? Placement{shape.inner, -1, rows + 2} : row_major(shape.inner);
   placement.barely_aligned = true;
@@ -13,6 +22,12 @@ Placement left_placement(const SamplingShape &shape, int64_t rows) {
 }
 
 Placement right_placement(const SamplingShape &shape, int64_t columns) {
+  if (shape.aligned) {
+    return {.width = columns,
+            .column_stride = aligned_stride(shape),
+            .batches = shape.right_batches,
+            .batch_stride = columns * aligned_stride(shape)};
+  }
   const Placement placement =
       shape.strided ? row_major(columns) : column_major(columns, shape.inner);
   return placement.in_batches(shape.right_batches, shape.inner);

@@ -10,6 +10,8 @@ struct SamplingShape {
   int64_t left_batches = 1, right_batches = 1, y_batches = 1, out_batches = 1;
   // Otherwise the inner index has a stride of 1 in both factors, and y and out are packed.
   bool strided = false;
+  // Each line of both factors starts at a multiple of 16 bytes, and NaN follows it.
+  bool aligned = false;
 };
 
 struct Sampling {

@@ -18,6 +18,8 @@ const Format kFormats[] = {
     {"streaming", SPLA_FORMAT_PACKETED, "encoding=slices,latency_bound=0,slice_steps=24"},
     {"big wide", SPLA_FORMAT_PACKETED, "encoding=wide,latency_bound=0"},
     {"big resident", SPLA_FORMAT_PACKETED, "encoding=resident,latency_bound=0"},
+    {"bundles", SPLA_FORMAT_PACKETED, "bundles=1,tall=0,lane_shift=3"},
+    {"tall bundles", SPLA_FORMAT_PACKETED, "bundles=1,tall=1,clustered=1,piece_entries=12"},
     {"vendor", SPLA_FORMAT_VENDOR, nullptr}};
 
 const char *const kOperationNames[] = {"A", "A^T", "A^H"};
@@ -26,6 +28,7 @@ bool includes(Formats formats, const Format &format) {
   switch (formats) {
     case Formats::own: return format.id != SPLA_FORMAT_VENDOR;
     case Formats::untuned: return format.tuning == nullptr;
+    case Formats::unpacked: return format.id == SPLA_FORMAT_CSR || format.id == SPLA_FORMAT_COO;
     case Formats::only_auto: return format.id == SPLA_FORMAT_AUTO;
     default: return true;
   }
@@ -112,11 +115,19 @@ Problem::Problem(const Sample &sample, int32_t type, int32_t operation)
       plain(oracle.product(x)),
       scaled(oracle.product(x, kAlpha, kBeta, y)) {}
 
+Case Case::hinted(const Hint &other) const {
+  Case result = *this;
+  result.hint = other;
+  return result;
+}
+
 spla_plan_options Case::options(int32_t values) const {
   auto options = blank<spla_plan_options>();
   options.operation = operation;
   options.format = format.id;
   options.values = values;
+  options.dense_columns = hint.columns;
+  options.flags = hint.flags;
   return options;
 }
 

@@ -20,6 +20,7 @@ enum class Formats {
   all,       // with vendor, where it is supported
   own,       // libspla's, with each tuning
   untuned,   // auto, csr, coo, packeted and vendor
+  unpacked,  // csr and coo
   only_auto  // for tests in which the format plays no part
 };
 
@@ -34,6 +35,9 @@ struct Scope {
 inline const std::vector<int32_t> kEveryOperation = {SPLA_OPERATION_PLAIN, SPLA_OPERATION_TRANSPOSE,
                                                      SPLA_OPERATION_ADJOINT};
 inline const std::vector<int32_t> kBothWays = {SPLA_OPERATION_PLAIN, SPLA_OPERATION_ADJOINT};
+
+inline const std::vector<int32_t> kThreeTypes = {SPLA_TYPE_F16, SPLA_TYPE_F32,
+                                                 SPLA_TYPE_COMPLEX128};
 
 constexpr double kAlpha = -1.5;
 constexpr double kBeta = 0.75;
@@ -51,6 +55,12 @@ struct Problem {
   Expected scaled;  // kAlpha op(A) x + kBeta y
 };
 
+// The dense operands that a plan is told to expect.
+struct Hint {
+  int64_t columns = 0;
+  uint32_t flags = 0;
+};
+
 struct Case {
   Backend &backend;
   const Format &format;
@@ -59,6 +69,10 @@ struct Case {
   const Sample &sample;
   const spla_matrix *matrix;  // the sample, copied from CSR arrays
   const Problem &problem;
+  Hint hint = {};
+
+  // The same case, whose plans get this hint.
+  Case hinted(const Hint &other) const;
 
   void *stream() const { return backend.stream(); }
   spla_plan_options options(int32_t values = SPLA_VALUES_FIXED) const;
