@@ -183,11 +183,21 @@ __device__ __forceinline__ Elements<Sum<T>, Count> widened(const Elements<T, Cou
   return wide;
 }
 
+// Fused by hand, so that every shape rounds alike.
+template <class S>
+__device__ __forceinline__ void add_product(S &sum, S a, S b) {
+  if constexpr (is_complex<S>) {
+    sum = {fma(-a.im, b.im, fma(a.re, b.re, sum.re)), fma(a.im, b.re, fma(a.re, b.im, sum.im))};
+  } else {
+    sum = fma(a, b, sum);
+  }
+}
+
 template <class S, int Count>
 __device__ __forceinline__ void add_products(Elements<S, Count> &sums, S value,
                                              const Elements<S, Count> &factors) {
 #pragma unroll
-  for (int e = 0; e < Count; ++e) sums.at[e] += value * factors.at[e];
+  for (int e = 0; e < Count; ++e) add_product(sums.at[e], value, factors.at[e]);
 }
 
 // Every stream gets the sum over its group of `streams`, a power of two.

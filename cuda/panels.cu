@@ -58,14 +58,13 @@ class PanelKernel final : public Kernel {
       : kernel_(std::move(kernel)),
         panels_(panels),
         x_offset_(round_up(kernel_->scratch().bytes, 256)),
-        result_offset_(x_offset_ + round_up(panels.x_rows * panels.row_bytes, 256)) {
+        result_offset_(x_offset_ + round_up(panels.x_rows * row_bytes(), 256)) {
     load_kernel(copy_panel<T, true>);
     load_kernel(copy_panel<T, false>);
   }
 
   Scratch scratch() const override {
-    return {result_offset_ + panels_.result_rows * panels_.row_bytes,
-            kernel_->scratch().zeroed_bytes};
+    return {result_offset_ + panels_.result_rows * row_bytes(), kernel_->scratch().zeroed_bytes};
   }
   bool computes_dot() const override { return kernel_->computes_dot(); }
   void run(const Product &product, Stream stream) const override { kernel_->run(product, stream); }
@@ -76,23 +75,26 @@ class PanelKernel final : public Kernel {
     if (all.first.dot != nullptr || !(copies_x || copies_result)) {
       return kernel_->run_block(all, stream);
     }
-    for_each_pass(all, panel_columns(), [&](const ColumnBlock &block) {
+    for_each_pass(all, panels_.columns, [&](const ColumnBlock &block) {
       multiply(block, copies_x, copies_result, stream);
     });
   }
 
  private:
-  int64_t panel_columns() const { return panels_.row_bytes / int64_t{sizeof(T)}; }
+  int64_t row_bytes() const { return panels_.columns * int64_t{sizeof(T)}; }
+  // Fewer columns get shorter rows.
+  static int quad_shift(int64_t width) { return bits_for(divide_up(width * sizeof(T), 16) - 1); }
 
   void multiply(const ColumnBlock &given, bool copies_x, bool copies_result, Stream stream) const {
     ColumnBlock block = given;
     Product &first = block.first;
+    const int64_t stride = int64_t{16 / sizeof(T)} << quad_shift(given.columns);
     char *x_panel = static_cast<char *>(first.workspace) + x_offset_;
     char *result_panel = static_cast<char *>(first.workspace) + result_offset_;
     if (copies_x) {
       copy<true>(DenseView::x_of<T>(given), x_panel, panels_.x_rows, given.columns, stream);
       first.x = x_panel;
-      first.x_stride = panel_columns();
+      first.x_stride = stride;
       block.strides.x = 1;
     }
     // A beta on the device may be zero, and then y must not be read.
@@ -102,12 +104,12 @@ class PanelKernel final : public Kernel {
       copy<true>(DenseView::of<T>(first.y, first.y_stride, given.strides.y), result_panel,
                  panels_.result_rows, given.columns, stream);
       first.y = result_panel;
-      first.y_stride = panel_columns();
+      first.y_stride = stride;
       block.strides.y = 1;
     }
     if (copies_result) {
       first.out = result_panel;
-      first.out_stride = panel_columns();
+      first.out_stride = stride;
       block.strides.out = 1;
     }
     // Whole vectors, unless one of the caller's arrays sets the width.
@@ -123,7 +125,7 @@ class PanelKernel final : public Kernel {
   template <bool ToPanel>
   void copy(const DenseView &view, char *panel, int64_t rows, int64_t width, Stream stream) const {
     const PanelCopy work{view, reinterpret_cast<uint4 *>(panel), rows, static_cast<int32_t>(width),
-                         bits_for(panels_.row_bytes / 16 - 1)};
+                         quad_shift(width)};
     launch(copy_panel<T, ToPanel>, element_grid(work.threads()), stream, work, work.threads());
   }
 

@@ -64,7 +64,8 @@ __device__ __forceinline__ void add_terms(Sum<T> &sum, const SampledProduct &pro
                                           const Vector<T> &left, const Vector<T> &right) {
 #pragma unroll
   for (int e = 0; e < vector_length<T>; ++e) {
-    sum += product.left.as_used(widen(left.at[e])) * product.right.as_used(widen(right.at[e]));
+    add_product(sum, product.left.as_used(widen(left.at[e])),
+                product.right.as_used(widen(right.at[e])));
   }
 }
 

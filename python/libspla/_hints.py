@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from . import _types
 from ._plans import Key
 
-# The bytes in a row of x. The last is what plans for all wider rows are tuned for.
-_NARROW, _LINE, _WIDE = 32, 128, 512
+# The most bytes in a row of x, for each class but the last, which is tuned for _WIDE.
+_ROW_BYTES = (16, 32, 64, 128)
+_WIDE = 4096
 _SEVERAL = 2  # for plans that only tell one column from more
 
 
@@ -20,15 +21,10 @@ def tuned_key(key: Key, columns: int, column_major: bool, format: str, on_gpu: b
         return key
     if not on_gpu:
         return key.tuned_for(_SEVERAL) if format == "auto" else key
-    if not column_major and format in ("csr", "coo"):
-        return key.tuned_for(_SEVERAL) if format == "coo" else key
     element_bytes = _types.storage_dtype(key.type).itemsize
-    if columns * element_bytes <= _NARROW:
-        row_bytes = _NARROW
-    elif columns * element_bytes <= _LINE or column_major:  # which goes through panels of a line
-        row_bytes = _LINE
-    else:
-        row_bytes = _WIDE
+    row_bytes = next((most for most in _ROW_BYTES if columns * element_bytes <= most), _WIDE)
+    if not column_major and row_bytes != _WIDE and format in ("csr", "coo"):
+        return key.tuned_for(_SEVERAL) if format == "coo" else key
     return key.tuned_for(row_bytes // element_bytes, column_major)
 
 

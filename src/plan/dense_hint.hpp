@@ -1,4 +1,4 @@
-// The dense operands that a plan expects, and whether a GPU should first copy them row by row.
+// The dense operands that a plan expects, and the room in which a GPU copies them row by row.
 #pragma once
 
 #include <algorithm>
@@ -14,18 +14,23 @@ struct DenseHint {
 
 // Row-major copies of some columns of X and of the result, in a plan's scratch.
 struct Panels {
-  static constexpr int64_t most_row_bytes = 128;
-  static constexpr int64_t least_products = 1 << 22;  // fewer do not repay two more launches
-
   int64_t x_rows, result_rows;
-  int64_t row_bytes;  // a power of two, and at least 16
+  int64_t columns;  // their bytes are a power of two, and at least 16
 
-  static bool may_pay(DenseHint hint, int64_t entries) {
-    return hint.column_major && hint.columns > 1 && entries >= least_products / hint.columns;
+  // A cache line a row, or more while both fit into L2.
+  static Panels sized(DenseHint hint, int64_t x_rows, int64_t result_rows, int64_t value_bytes) {
+    constexpr uint64_t line_bytes = 128, cached_bytes = 16 << 20;
+    const auto most = static_cast<int64_t>(
+        std::bit_floor(std::max(line_bytes, cached_bytes / (x_rows + result_rows + 1))));
+    const int64_t wanted = std::clamp(hint.columns, 16 / value_bytes, most / value_bytes);
+    return {x_rows, result_rows, static_cast<int64_t>(std::bit_ceil<uint64_t>(wanted))};
   }
-  static int64_t row_bytes_for(DenseHint hint, int64_t value_bytes) {
-    const int64_t bytes = std::min(hint.columns, most_row_bytes / value_bytes) * value_bytes;
-    return static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(bytes, 16)));
+
+  // Each panel's worth of columns must repay two more launches.
+  bool may_pay(DenseHint hint, int64_t entries) const {
+    constexpr int64_t least_products = 1 << 22;
+    return hint.column_major && hint.columns > 1 &&
+           entries >= divide_up(least_products, std::min(hint.columns, columns));
   }
 };
 

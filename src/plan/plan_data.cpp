@@ -58,8 +58,8 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
     plan_own_copy(*matrix, *plan);
   }
   const bool is_plain = choice.format == SPLA_FORMAT_CSR || choice.format == SPLA_FORMAT_COO;
-  if (is_plain && plan->kernel && options.max_bytes == 0 &&
-      Panels::may_pay(options.dense_hint(), plan->entries)) {
+  if (is_plain && plan->kernel && options.allows_panels() &&
+      plan->panels().may_pay(options.dense_hint(), plan->entries)) {
     plan->add_panels();
   }
   if (plan->parts.empty() && plan->rows > 0) {
@@ -88,10 +88,13 @@ PlanData::PlanData(const Matrix &source, const PlanOptions &chosen, Stream strea
   if (chosen.operation != SPLA_OPERATION_PLAIN) std::swap(rows, columns);
 }
 
+Panels PlanData::panels() const {
+  return Panels::sized(options.dense_hint(), columns, rows, type_bytes(type));
+}
+
 void PlanData::add_panels() {
   if (!context->has_gpu()) return;
-  const Panels panels{columns, rows, Panels::row_bytes_for(options.dense_hint(), type_bytes(type))};
-  kernel = context->compute().with_panels(std::move(kernel), panels, type);
+  kernel = context->compute().with_panels(std::move(kernel), panels(), type);
   reason += "; copies column-major operands";
 }
 

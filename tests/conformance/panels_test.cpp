@@ -20,7 +20,7 @@ Multiply with_panels(const Case &test) {
   return with_plan(test, expecting_panels(test, test.plan()));
 }
 
-// Panels of 128 bytes for csr and coo, and of as few as 16 for bundles.
+// Wide panels for csr and coo, and for bundles as few as 16 bytes a row.
 void sweep_panels(const Sample &sample, const std::vector<int32_t> &types,
                   const std::function<void(const Case &)> &body) {
   const auto hinted = [&](int64_t columns) {

@@ -11,7 +11,8 @@ import libspla
 
 S = sparse()
 OPERANDS = [(1, "C"), (1, "F")] + [(width, order) for order in "CF" for width in (2, 8, 9, 32, 33)]
-COLUMN_MAJOR = [(8, "F"), (32, "F")]
+WIDTHS = [4, 8, 16, 32, 1024]
+COLUMN_MAJOR = [(width, "F") for width in WIDTHS]
 
 
 @pytest.fixture(params=["numpy-cpu", "cupy-cuda"])
@@ -35,7 +36,7 @@ def multiply_all(A, arrays, expected=S, operands=OPERANDS, **keywords):
 
 @pytest.mark.parametrize(
     ("format", "row_major"),
-    [("auto", [1, 8, 32, 128]), ("packeted", [1, 8, 32, 128]), ("coo", [1, 2]), ("csr", [1])],
+    [("auto", [1, *WIDTHS]), ("packeted", [1, *WIDTHS]), ("coo", [1, 2, 1024]), ("csr", [1, 1024])],
 )
 def test_each_class_is_planned_once(arrays, gpu_classes, hints, format, row_major):
     A = libspla.matrix(S, arrays.device, format)
@@ -45,7 +46,7 @@ def test_each_class_is_planned_once(arrays, gpu_classes, hints, format, row_majo
 
 
 @pytest.mark.parametrize(
-    ("dtype", "widths"), [("float16", [16, 64, 256]), ("complex128", [2, 8, 32])]
+    ("dtype", "widths"), [("float16", [32, 64, 2048]), ("complex128", [4, 8, 256])]
 )
 def test_classes_go_by_the_bytes_of_the_result_type(gpu_classes, hints, dtype, widths):
     A = libspla.matrix(S, dtype="float16")
@@ -88,7 +89,7 @@ def test_batches_and_broadcasts_count_by_their_last_axes(gpu_classes, hints):
     A @ np.broadcast_to(dense(5), (COLUMNS, 5))
     dense((40, 9, ROWS)) @ A
     np.broadcast_to(np.float32(1), (9, ROWS)) @ A
-    assert hints == [(8, "C"), (32, "F")]
+    assert hints == [(8, "C"), (16, "F")]
 
 
 def test_host_arrays_reach_a_gpu_in_c_order(gpu, hints):

@@ -13,10 +13,10 @@ def test_both_passes_use_one_order(torch, device, gpu_classes, hints, order, ext
     y = product(tensor(shape, device), values)
     y.backward(torch.ones_like(y), retain_graph=True)
     y.sum().backward()
-    assert hints == [(16, order)] * 2
+    assert hints == [(8, order)] * 2
 
 
 @pytest.mark.parametrize(("order", "planned"), [(None, "CFCF"), ("C", "CC"), ("F", "FF")])
 def test_prepare_plans_the_orders_named(gpu_classes, hints, order, planned):
     operator("cpu").prepare(5, order=order)
-    assert hints == [(16, layout) for layout in planned]
+    assert hints == [(8, layout) for layout in planned]

@@ -57,11 +57,11 @@ class BundlePlanner {
     if (!hint_.column_major) return;
     const double dense_rows =
         static_cast<double>(matrix_.rows + matrix_.columns) / static_cast<double>(matrix_.entries);
+    const Panels panels = Panels::sized(hint_, matrix_.columns, matrix_.rows, tuning_.value_bytes);
     wants_panels_ = forced_.panels.value_or(
-        Panels::may_pay(hint_, matrix_.entries) &&
+        panels.may_pay(hint_, matrix_.entries) &&
         0.25 + 8 * first_read_share(runner_, {matrix_}, row_bytes()) > 3 * dense_rows);
-    if (!wants_panels_) return;
-    hint_ = {Panels::row_bytes_for(hint_, tuning_.value_bytes) / tuning_.value_bytes, false};
+    if (wants_panels_) hint_ = {panels.columns, false};
   }
 
   // Clusters scatter the reads of X and the writes of the result, which short rows of those feel.
