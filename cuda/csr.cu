@@ -57,22 +57,22 @@ struct Schedule {
   int64_t usual_row_bytes = 512;
 };
 
-template <class Shape>
+template <class T, class Shape>
 CsrTiling tiling_of(const CsrView &csr, const Schedule &schedule) {
   const int64_t tiles = Shape::count(csr);
+  static_assert(CsrTiling::can_stage(Shape::threads * Shape::items, sizeof(T)));
   return {schedule.starts,
           tiles,
           Shape::threads * Shape::items,
           schedule.any_carried && tiles > 1,
           schedule.starts_early,
-
           schedule.usual_row_bytes};
 }
 
 template <class T, class Shape>
 int64_t scratch_bytes(const CsrView &csr, const Schedule &schedule) {
   return std::max(Tiles<T>::scratch_bytes(Shape::count(csr)),
-                  tiling_of<Shape>(csr, schedule).scratch_bytes());
+                  tiling_of<T, Shape>(csr, schedule).scratch_bytes());
 }
 
 // Moves x, so that the kernel need not subtract the base from each index.
@@ -101,7 +101,7 @@ template <class T, class Shape>
 void multiply(const CsrView &csr, const Schedule &schedule, const ColumnBlock &block,
               Stream stream) {
   if (block.columns > 1 && block.first.dot == nullptr) {
-    multiply_csr_columns(csr, tiling_of<Shape>(csr, schedule), block, stream);
+    multiply_csr_columns(csr, tiling_of<T, Shape>(csr, schedule), block, stream);
     return;
   }
   for (int64_t index = 0; index < block.columns; ++index) {
@@ -123,8 +123,9 @@ class CsrKernel final : public Kernel {
     cut<Shape>(csr, starts, flag, stream);
     check(cudaMemcpyAsync(&any_carried, flag, sizeof *flag, cudaMemcpyDefault, stream), "copy");
     check(cudaStreamSynchronize(stream), "cut the matrix into tiles");
+    const int64_t columns = hint.least_scratch ? 1 : std::min<int64_t>(hint.columns, INT32_MAX);
     schedule_ = {starts, any_carried != 0, can_start_early(join_tile_ends<T>),
-                 std::min<int64_t>(hint.columns, INT32_MAX) * int64_t{sizeof(Sum<T>)}};
+                 columns * int64_t{sizeof(Sum<T>)}};
   }
 
   Scratch scratch() const override { return {scratch_bytes<T, Shape>(csr_, schedule_)}; }

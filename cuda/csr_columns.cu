@@ -1,6 +1,5 @@
 // Chooses the lanes' shape, and launches csr_columns.cuh.
 #include "cuda/csr_columns.cuh"
-#include "cuda/csr_columns.hpp"
 
 namespace libspla::core::gpu {
 namespace {

@@ -10,6 +10,7 @@
 //         tail is partial `tile`, and its head follows all the tails.
 #pragma once
 
+#include "cuda/csr_columns.hpp"
 #include "cuda/lane_output.cuh"
 #include "cuda/tile_ends.cuh"
 
@@ -36,7 +37,7 @@ struct CsrPass {
 // Who sums a tile's rows.
 struct RowTiers {
   static constexpr int least_long = 16, least_huge = 512;
-  static constexpr int most_listed = 4096 / least_long;
+  static constexpr int most_listed = CsrTiling::most_capacity / least_long;
 
   int sharers = 1;  // the streams that a short row gets
   int short_limit;

@@ -8,6 +8,13 @@ namespace libspla::core::gpu {
 struct TileStart;
 
 struct CsrTiling {
+  static constexpr int most_capacity = 4096;
+
+  // A block has 48 KB of shared memory, and other uses for 5 of them.
+  static constexpr bool can_stage(int capacity, int value_bytes) {
+    return capacity <= most_capacity && capacity * (value_bytes + 4) <= 43 << 10;
+  }
+
   const TileStart *starts;
   int64_t tiles;
   int32_t capacity;  // no tile has more entries and rows together

@@ -46,7 +46,7 @@ class Kernel {
   // Whether both runs also write the dot products. If not, they are asked for none.
   virtual bool computes_dot() const { return false; }
   virtual void run(const Product &product, Stream stream) const = 0;
-  // Two columns or more, with the same scratch. A kernel that can share its reads of A among
+  // Any number of columns, with the same scratch. A kernel that can share its reads of A among
   // columns overrides this.
   virtual void run_block(const ColumnBlock &block, Stream stream) const {
     for (int64_t index = 0; index < block.columns; ++index) run(block.column(index), stream);

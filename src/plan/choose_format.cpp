@@ -30,6 +30,9 @@ FormatChoice choose_format(const FormatQuestion &question) {
   if (!question.on_gpu && question.dense_columns > 1)
     return {SPLA_FORMAT_CSR, "the fastest format on a CPU for several columns"};
   if (question.entries == 0) return {SPLA_FORMAT_CSR, "there are no entries to pack"};
+  if (question.dense_columns > 1 && question.rows > 4 * question.entries) {
+    return {SPLA_FORMAT_CSR, "most rows are empty"};
+  }
   if (question.external_values && question.csr_in_place) {
     return {SPLA_FORMAT_CSR, "it reads external values in place"};
   }

@@ -11,7 +11,7 @@ struct FormatQuestion {
   bool external_values = false;
   bool cpu_has_vector_kernels = true;  // for the type
   int64_t dense_columns = 0;           // 0: one
-  int64_t entries = 0, value_bytes = 8;
+  int64_t rows = 0, entries = 0, value_bytes = 8;
   int64_t expected_calls = 0;  // 0: many
   int64_t max_bytes = 0;       // 0: no cap
 };

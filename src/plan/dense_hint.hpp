@@ -10,6 +10,7 @@ namespace libspla::core {
 struct DenseHint {
   int64_t columns = 1;
   bool column_major = false;
+  bool least_scratch = false;  // the plan's bytes are capped, so more passes must do
 };
 
 // Row-major copies of some columns of X and of the result, in a plan's scratch.
@@ -26,11 +27,12 @@ struct Panels {
     return {x_rows, result_rows, static_cast<int64_t>(std::bit_ceil<uint64_t>(wanted))};
   }
 
-  // Each panel's worth of columns must repay two more launches.
+  // Each panel's worth of columns must repay two more launches, and most of what is copied be used.
   bool may_pay(DenseHint hint, int64_t entries) const {
     constexpr int64_t least_products = 1 << 22;
-    return hint.column_major && hint.columns > 1 &&
-           entries >= divide_up(least_products, std::min(hint.columns, columns));
+    return hint.column_major && hint.columns > 1 && !hint.least_scratch &&
+           entries >= divide_up(least_products, std::min(hint.columns, columns)) &&
+           x_rows + result_rows <= 2 * entries;
   }
 };
 

@@ -151,8 +151,7 @@ class CopyPlanner {
     plan_.kernel = backend_.packeted_kernel(packets.view, plan_.type);
   }
 
-  void make_bundles(const OrderedRows &rows, Tuning tuning) {
-    if (!plan_.options.allows_panels()) tuning.bundles.panels = false;
+  void make_bundles(const OrderedRows &rows, const Tuning &tuning) {
     const BundlePlan bundles = plan_bundles(runner_, rows, plan_.options.dense_hint(), tuning,
                                             given_.entries, plan_.storage, map_storage());
     map_ = bundles.map;

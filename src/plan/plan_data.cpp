@@ -58,8 +58,7 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
     plan_own_copy(*matrix, *plan);
   }
   const bool is_plain = choice.format == SPLA_FORMAT_CSR || choice.format == SPLA_FORMAT_COO;
-  if (is_plain && plan->kernel && options.allows_panels() &&
-      plan->panels().may_pay(options.dense_hint(), plan->entries)) {
+  if (is_plain && plan->kernel && plan->panels().may_pay(options.dense_hint(), plan->entries)) {
     plan->add_panels();
   }
   if (plan->parts.empty() && plan->rows > 0) {
@@ -123,6 +122,8 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
                      .external_values = options.values == SPLA_VALUES_EXTERNAL,
                      .cpu_has_vector_kernels = cpu::has_vector_kernels(matrix->view().type),
                      .dense_columns = options.dense_columns,
+                     .rows = options.operation == SPLA_OPERATION_PLAIN ? matrix->view().rows
+                                                                       : matrix->view().columns,
                      .entries = matrix->view().entries,
                      .value_bytes = type_bytes(matrix->view().type),
                      .expected_calls = options.expected_calls,

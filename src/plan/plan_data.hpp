@@ -23,8 +23,9 @@ struct PlanOptions {
 
   // x op(A) is the transpose of op(A)^T x^T, so op(A)^T is stored and the views are transposed.
   bool transposes_views() const { return kind == SPLA_KIND_DENSE_TIMES_SPARSE; }
-  DenseHint dense_hint() const { return {std::max<int64_t>(1, dense_columns), column_major}; }
-  bool allows_panels() const { return max_bytes == 0; }
+  DenseHint dense_hint() const {
+    return {std::max<int64_t>(1, dense_columns), column_major, max_bytes != 0};
+  }
   bool conjugates() const { return asked_operation == SPLA_OPERATION_ADJOINT; }
 };
 

@@ -102,7 +102,7 @@ TEST_CASE("panels with each kind of scalar and epilogue, and a y apart from out"
 }
 
 TEST_CASE("panels in batches, with external values, captured, and from the left", "[panels]") {
-  sweep_panels(untidy(60, 70), kThreeTypes, [](const Case &test) {
+  sweep_panels(rows_to_split(43), kThreeTypes, [](const Case &test) {
     const Plan external = expecting_panels(test, test.plan(SPLA_VALUES_EXTERNAL));
     Batches(test, 11, {.x = 2, .y = 1, .out = 2, .values = 2}).check(external);
 

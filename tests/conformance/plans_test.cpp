@@ -1,4 +1,5 @@
 // What a plan chooses and reports.
+#include "harness/checks.hpp"
 #include "harness/encodings.hpp"
 
 namespace conformance {
@@ -85,6 +86,17 @@ TEST_CASE("a plan keeps within max_bytes or fails", "[plans]") {
     const Plan plan(made);
     EXPECT(info_of(plan).bytes <= options.max_bytes);
     test.check(plan);
+  });
+}
+
+TEST_CASE("under max_bytes a wide hint takes more passes, not more scratch", "[plans]") {
+  const Scope scope{.formats = Formats::unpacked, .types = {SPLA_TYPE_F32}};
+  sweep(uniform(40, 900, 300), scope, [](const Case &test) {
+    spla_plan_options options = test.hinted({1024, SPLA_HINT_COLUMN_MAJOR}).options();
+    options.max_bytes = info_of(test.hinted({2}).plan()).bytes;
+    spla_plan *made = nullptr;
+    EXPECT_OK(spla_plan_create(test.matrix, &options, test.stream(), &made));
+    check_views(test, Plan(made), row_major(200), row_major(200));
   });
 }
 

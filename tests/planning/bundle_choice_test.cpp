@@ -95,5 +95,25 @@ TEST_CASE("column-major operands are copied only where that repays", "[choice][b
   }
 }
 
+TEST_CASE("panels are not for an X that is mostly unused, nor under a cap", "[choice][bundles]") {
+  constexpr int64_t entries = 200'000;
+  const auto may_pay = [](DenseHint hint, int64_t x_rows) {
+    return Panels::sized(hint, x_rows, 1000, 4).may_pay(hint, entries);
+  };
+  CHECK(may_pay(by_columns, entries));
+  CHECK(!may_pay(by_columns, 250 * entries));
+  CHECK(!may_pay({64, true, true}, entries));
+}
+
+TEST_CASE("partial sums take fewer columns at a time where memory counts", "[choice][bundles]") {
+  SmallGpu gpu;
+  const SortedRows just_split = patterns::uniform(6000, 3'000'000, 66);
+  const Bundled usual(gpu, just_split, {1024});
+  REQUIRE(usual.view.partials == 2 * just_split.rows);
+  CHECK(usual.view.pass_columns <= 128);
+  const Bundled capped(gpu, just_split, {1024, false, true});
+  CHECK(capped.view.pass_columns <= 32);
+}
+
 }  // namespace
 }  // namespace planning

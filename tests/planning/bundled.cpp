@@ -18,7 +18,10 @@ BundlePlan plan_on(SmallGpu &gpu, const OrderedRows &matrix, DenseHint hint,
 class BundleRules {
  public:
   explicit BundleRules(const Bundled &bundled)
-      : bundled_(bundled), view_(bundled.view), rows_(view_.rows), partials_(view_.partials) {
+      : bundled_(bundled),
+        view_(bundled.view),
+        rows_(bundled.matrix.rows),
+        partials_(view_.partials) {
     check_blocks();
     check_slots();
     for (int64_t slice = 0; slice < view_.slices; ++slice) {

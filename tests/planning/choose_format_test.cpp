@@ -32,6 +32,15 @@ TEST_CASE("auto packs a matrix only where that pays") {
     SECTION("several columns") { question.dense_columns = 2; }
     SECTION("a type with no vector kernels") { question.cpu_has_vector_kernels = false; }
   }
+  SECTION("several columns on a GPU") {
+    question.dense_columns = 32;
+    SECTION("three hundred calls, too few for vectors") {
+      question.expected_calls = 300;
+      expected = SPLA_FORMAT_PACKETED;
+    }
+    SECTION("ten calls") { question.expected_calls = 10; }
+    SECTION("mostly empty rows") { question.rows = 5 * question.entries; }
+  }
   SECTION("a few calls") { question.expected_calls = 10; }
   SECTION("external values that csr reads in place") { question.external_values = true; }
   SECTION("a cap below the values' bytes") { question.max_bytes = question.entries; }

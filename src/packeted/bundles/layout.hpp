@@ -73,7 +73,6 @@ struct alignas(8) BlockStart {
 };
 
 struct BundleView {
-  int64_t rows = 0;
   int32_t height = 1;
   int32_t lane_shift = 0;  // a stream has 1 << lane_shift lanes
 

@@ -21,7 +21,6 @@ class BundlePlanner {
   BundlePlanner(const Runner &runner, const OrderedRows &matrix, DenseHint hint,
                 const Tuning &tuning)
       : runner_(runner), matrix_(matrix), tuning_(tuning), forced_(tuning.bundles), hint_(hint) {
-    view_.rows = matrix.rows;
     view_.start_early = tuning.start_early;
     view_.resident_warps = resident_warps();
     choose_layout();
@@ -61,7 +60,7 @@ class BundlePlanner {
     wants_panels_ = forced_.panels.value_or(
         panels.may_pay(hint_, matrix_.entries) &&
         0.25 + 8 * first_read_share(runner_, {matrix_}, row_bytes()) > 3 * dense_rows);
-    if (wants_panels_) hint_ = {panels.columns, false};
+    if (wants_panels_) hint_ = {panels.columns, false, hint_.least_scratch};
   }
 
   // Clusters scatter the reads of X and the writes of the result, which short rows of those feel.
@@ -69,7 +68,8 @@ class BundlePlanner {
     first_reads_ = first_read_share(runner_, {matrix_}, row_bytes());
     const bool has_long_rows = row_bytes() > line_bytes;
     const bool may_pay = !hint_.column_major && first_reads_ >= (has_long_rows ? 0.33 : 0.58) &&
-                         matrix_.entries >= 1 << 18 && matrix_.columns <= 4 * matrix_.entries;
+                         matrix_.entries >= 1 << 18 &&
+                         matrix_.rows + matrix_.columns <= 4 * matrix_.entries;
     if (!forced_.clustered.value_or(may_pay)) return;
     Temporary<uint32_t> order = order_by_clusters(runner_, matrix_);
     const double clustered = first_read_share(runner_, {matrix_, order.data()}, row_bytes());
@@ -132,10 +132,14 @@ class BundlePlanner {
     return std::clamp<int64_t>(fair, 1, view_.lane_shift == 0 ? 24 : 40);
   }
 
-  // Whole tiles: as many as are expected, but no more than four lines unless the partials are few.
+  // Whole tiles, as many as are expected. Unless the partials are few, that is at most four lines,
+  // or two where those would outweigh the matrix.
   int64_t pass_columns() const {
     const int64_t tile = (int64_t{16} << view_.lane_shift) / tuning_.sum_bytes;
-    const int64_t most_bytes = std::max(4 * line_bytes, (4 << 20) / (view_.partials + 1));
+    if (hint_.least_scratch) return tile;
+    const int64_t matrix_bytes = matrix_.entries * (4 + tuning_.value_bytes);
+    const int64_t lines = view_.partials * 4 * line_bytes <= matrix_bytes ? 4 : 2;
+    const int64_t most_bytes = std::max(lines * line_bytes, (4 << 20) / (view_.partials + 1));
     const int64_t columns = std::min(hint_.columns, most_bytes / tuning_.sum_bytes);
     return columns <= tile ? tile : round_up(columns, 2 * tile);
   }
