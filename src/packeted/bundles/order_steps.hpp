@@ -11,14 +11,14 @@ namespace libspla::core {
 struct RowsInOrder {
   static constexpr int64_t telling_entries = 256;  // a longer row is judged by its first
 
-  CsrView matrix;  // each row is sorted
+  OrderedRows matrix;
   const uint32_t *order = nullptr;
 
   SPLA_HOST_DEVICE int64_t row(int64_t place) const {
     return order == nullptr ? place : order[place];
   }
   SPLA_HOST_DEVICE int64_t telling_length(int64_t place) const {
-    const int64_t length = matrix.offsets[row(place) + 1] - matrix.offsets[row(place)];
+    const int64_t length = matrix.length(row(place));
     return length < telling_entries ? length : telling_entries;
   }
   template <class Visit>

@@ -36,7 +36,7 @@ class BundlePlanner {
     const int64_t words = slices_->arrange(forced_.window.value_or(0));
     const int64_t slots = (words + bundle_read_ahead * int64_t{view_.streams()}) * view_.height;
     const IndexTarget map = map_storage.allocate_indices(slots, largest_source);
-    slices_->fill(matrix_, forced_.warp_steps.value_or(warp_steps(words)), view_, storage, map);
+    slices_->fill(forced_.warp_steps.value_or(warp_steps(words)), view_, storage, map);
     view_.pass_columns = pass_columns();
     return {view_, map.view(), slots, wants_panels_, describe(words)};
   }

@@ -8,7 +8,7 @@
 
 namespace libspla::core {
 
-Temporary<uint32_t> order_by_clusters(const Runner &runner, const CsrView &matrix) {
+Temporary<uint32_t> order_by_clusters(const Runner &runner, const OrderedRows &matrix) {
   constexpr unsigned rounds = 8;
   const int64_t rows = matrix.rows;
   Temporary<uint64_t> keys(runner, rows);

@@ -6,7 +6,7 @@
 namespace libspla::core {
 
 // Clusters within clusters, whatever the numbering of the rows was.
-Temporary<uint32_t> order_by_clusters(const Runner &runner, const CsrView &matrix);
+Temporary<uint32_t> order_by_clusters(const Runner &runner, const OrderedRows &matrix);
 
 // Moves rows a short way, so that each four in turn make a good bundle.
 Temporary<uint32_t> order_by_bundles(const Runner &runner, const RowsInOrder &rows);

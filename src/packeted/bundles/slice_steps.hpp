@@ -144,7 +144,6 @@ struct ListSplitRows {
 // An index for each stream of each slice.
 struct FillBundles {
   Bundles bundles;
-  OrderedRows matrix;
   const uint64_t *keys;
   const int64_t *first_steps, *first_partials;
   StepWord *words;
@@ -152,6 +151,7 @@ struct FillBundles {
   IndexTarget map;
 
   SPLA_HOST_DEVICE void operator()(int64_t place) const {
+    const OrderedRows &matrix = bundles.rows.matrix;
     const int height = bundles.height;
     EntryRanges ranges{};
     for (int row = 0; row < height; ++row) targets[place * height + row] = Target::nowhere();

@@ -71,8 +71,8 @@ void BundleSlices::cut_blocks(int64_t warp_steps, BundleView &view, Storage &sto
   view.block_starts = starts;
 }
 
-void BundleSlices::fill(const OrderedRows &matrix, int64_t warp_steps, BundleView &view,
-                        Storage &storage, IndexTarget map) const {
+void BundleSlices::fill(int64_t warp_steps, BundleView &view, Storage &storage,
+                        IndexTarget map) const {
   const int64_t streams = bundles_.streams;
   const Temporary<int64_t> first_partials = list_split_rows(view, storage);
   auto *words = storage.allocate_array<StepWord>((steps_ + bundle_read_ahead) * streams);
@@ -81,7 +81,7 @@ void BundleSlices::fill(const OrderedRows &matrix, int64_t warp_steps, BundleVie
   runner_.clear(static_cast<char *>(map.data) + steps_ * step_map_bytes,
                 bundle_read_ahead * step_map_bytes);
   auto *targets = storage.allocate_array<Target>(slices_ * streams * bundles_.height);
-  runner_.run(slices_ * streams, FillBundles{bundles_, matrix, keys_.data(), first_steps_.data(),
+  runner_.run(slices_ * streams, FillBundles{bundles_, keys_.data(), first_steps_.data(),
                                              first_partials.data(), words, targets, map});
   auto *first_steps = storage.allocate_array<uint32_t>(slices_ + 1);
   runner_.run(slices_ + 1, KeepLowBits{reinterpret_cast<const uint64_t *>(first_steps_.data()),

@@ -20,8 +20,7 @@ class BundleSlices {
   int64_t arrange(int64_t window);
 
   // `map` has a slot for each row of each word, those that are read ahead included.
-  void fill(const OrderedRows &matrix, int64_t warp_steps, BundleView &view, Storage &storage,
-            IndexTarget map) const;
+  void fill(int64_t warp_steps, BundleView &view, Storage &storage, IndexTarget map) const;
 
  private:
   void sort_pieces(int64_t window);
