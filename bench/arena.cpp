@@ -55,11 +55,17 @@ void Arena::measure(const Contender &contender, bool with_costs, Result &result)
 void Arena::check_and_time(const Contender &contender, Result &result) {
   const Prepared prepared = contender.prepare();
   Timing timing;
-  std::optional<std::string> error = find_error_after(prepared.multiply);
+  // Two checks tell a wrong product from scratch that one product spoils for the next. A peer gets
+  // only the later, since checking a wide result takes longer than timing it.
+  const bool is_ours = contender.role == Role::ours;
+  std::optional<std::string> error;
+  if (is_ours) error = find_error_after(prepared.multiply);
   if (!error) {
-    // The second check catches scratch that one product spoils for the next.
-    error = find_error_after([&] { timing = timer_.time(prepared.multiply); });
-    if (error) *error += " (only once the product is repeated)";
+    error = find_error_after([&] {
+      if (!is_ours) prepared.multiply();  // loads its kernels
+      timing = timer_.time(prepared.multiply);
+    });
+    if (error && is_ours) *error += " (only once the product is repeated)";
   }
   if (error) {
     result.outcome = Outcome::wrong;
