@@ -225,7 +225,7 @@ enum {
   SPLA_SYMMETRY_SKEW = 3
 };
 
-enum { SPLA_LAYOUT_CSR = 1, SPLA_LAYOUT_CSC = 2, SPLA_LAYOUT_COO = 3 };
+enum { SPLA_LAYOUT_CSR = 1, SPLA_LAYOUT_CSC = 2, SPLA_LAYOUT_COO = 3, SPLA_LAYOUT_BSR = 4 };
 
 /* spla_sparse.flags */
 enum {
@@ -233,11 +233,19 @@ enum {
    * any plan lives whose spla_plan_info has SPLA_PLAN_USES_MATRIX. */
   SPLA_SPARSE_BORROW = 1,
   /* Skip the validation of offsets and indices; bad ones are then undefined behaviour. */
-  SPLA_SPARSE_TRUSTED = 2
+  SPLA_SPARSE_TRUSTED = 2,
+  /* BSR: each block's values come column by column, not row by row. */
+  SPLA_SPARSE_BLOCKS_BY_COLUMN = 4
 };
 
 /* The caller's arrays. Entries come in any order, duplicates add up, and stored zeros stay stored.
- * The array that a layout does not use must be NULL; an empty array may be. */
+ * The array that a layout does not use must be NULL; an empty array may be.
+ *
+ * BSR is CSR whose entries are dense blocks: `entries` (at most 2^31 - 1), the offsets and the
+ * indices count blocks, and `values` holds one whole block after another. For blocks in no order of
+ * rows, give `row_indices` instead of `offsets`. `rows` and `columns` count elements, and need not
+ * be multiples of the block: what an edge block holds beyond them is ignored. Zeros inside a block
+ * count as stored. The symmetry must be GENERAL. */
 typedef struct spla_sparse {
   uint32_t size;
   uint32_t flags;
@@ -254,6 +262,8 @@ typedef struct spla_sparse {
   int32_t index_base;         /* 0 or 1, for offsets and indices */
   int32_t memory;             /* SPLA_MEMORY_*; device memory needs a GPU context */
   int32_t symmetry;           /* SPLA_SYMMETRY_* */
+  int32_t block_rows;         /* BSR only: at least 1 */
+  int32_t block_columns;      /* BSR only: at least 1 */
 } spla_sparse;
 
 /* Each makes a matrix, which the caller owns, after validating the arrays. It copies them unless
@@ -264,12 +274,14 @@ spla_status spla_matrix_from_csc(spla_context *context, const spla_sparse *csc, 
                                  spla_matrix **matrix);
 spla_status spla_matrix_from_coo(spla_context *context, const spla_sparse *coo, void *stream,
                                  spla_matrix **matrix);
+spla_status spla_matrix_from_bsr(spla_context *context, const spla_sparse *bsr, void *stream,
+                                 spla_matrix **matrix);
 
 /* Gives up the caller's reference; its plans keep working. See spla_context_destroy. */
 void spla_matrix_destroy(spla_matrix *matrix);
 
 /* spla_matrix_info.flags */
-enum { SPLA_MATRIX_PATTERN = 1, SPLA_MATRIX_BORROWED = 2 };
+enum { SPLA_MATRIX_PATTERN = 1, SPLA_MATRIX_BORROWED = 2, SPLA_MATRIX_BLOCKS_BY_COLUMN = 4 };
 
 typedef struct spla_matrix_info {
   uint32_t size;
@@ -282,6 +294,9 @@ typedef struct spla_matrix_info {
   int32_t layout; /* SPLA_LAYOUT_* */
   int32_t memory; /* HOST or DEVICE: a matrix stays in the space that its arrays came from */
   int32_t symmetry;
+  int64_t blocks;     /* BSR: entries / (block_rows * block_columns). Otherwise 0 */
+  int32_t block_rows; /* 0 unless BSR */
+  int32_t block_columns;
 } spla_matrix_info;
 
 /* Describes the matrix. Never blocks. */
@@ -290,11 +305,15 @@ spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *in
 /* Counts the entries that an export writes: both triangles, with duplicates merged. Blocks. */
 spla_status spla_matrix_count_exported(const spla_matrix *matrix, void *stream, int64_t *entries);
 
+/* Counts the blocks of this size that spla_matrix_to_bsr writes: those with an entry. Blocks. */
+spla_status spla_matrix_count_blocks(const spla_matrix *matrix, int32_t block_rows,
+                                     int32_t block_columns, void *stream, int64_t *blocks);
+
 /* The caller's arrays for an export. Any of the four may be NULL, and is then not written. */
 typedef struct spla_sparse_buffers {
   uint32_t size;
-  uint32_t flags;   /* none yet */
-  int64_t capacity; /* entries that each index and value array can take */
+  uint32_t flags;   /* BSR: SPLA_SPARSE_BLOCKS_BY_COLUMN */
+  int64_t capacity; /* entries (BSR: blocks) that each index and value array can take */
   void *offsets;
   void *row_indices;
   void *column_indices;
@@ -303,6 +322,8 @@ typedef struct spla_sparse_buffers {
   int32_t index_type;
   int32_t index_base;
   int32_t memory;
+  int32_t block_rows; /* BSR only */
+  int32_t block_columns;
 } spla_sparse_buffers;
 
 /* Each writes the whole matrix, sorted (COO by row, then column) and with duplicates summed, into
@@ -312,6 +333,11 @@ spla_status spla_matrix_to_csr(const spla_matrix *matrix, const spla_sparse_buff
 spla_status spla_matrix_to_csc(const spla_matrix *matrix, const spla_sparse_buffers *csc,
                                void *stream);
 spla_status spla_matrix_to_coo(const spla_matrix *matrix, const spla_sparse_buffers *coo,
+                               void *stream);
+
+/* The same as BSR of any block size, from any layout. Zeros fill each block, also beyond the
+ * matrix's edge. It writes `offsets`, `row_indices`, or both. Blocks. */
+spla_status spla_matrix_to_bsr(const spla_matrix *matrix, const spla_sparse_buffers *bsr,
                                void *stream);
 
 /* Fills the caller's view in host memory, of the matrix's shape and of any type that is complex if
@@ -350,8 +376,12 @@ enum {
    * for each column of op(A). spla_spmv takes both as vectors. The epilogues are unsupported. */
   SPLA_KIND_DENSE_TIMES_SPARSE = 1,
   /* Dense times dense at A's stored positions (SDDMM), for spla_multiply_sampled. It never reads
-   * A's values. `operation` and `values` must be zero, and the format AUTO or COO. */
-  SPLA_KIND_SAMPLED = 2
+   * A's values. `operation` and `values` must be zero, and the format AUTO, or COO (BSR for a BSR
+   * matrix). */
+  SPLA_KIND_SAMPLED = 2,
+  /* A softmax over each row's stored entries, for spla_softmax and spla_softmax_gradient. The
+   * matrix must be BSR, and its values are not read. `operation` and `values` must be zero. */
+  SPLA_KIND_SOFTMAX = 3
 };
 
 enum {
@@ -359,7 +389,8 @@ enum {
   SPLA_FORMAT_CSR = 1,      /* quick to plan; uses CSR arrays in place where it can */
   SPLA_FORMAT_COO = 2,      /* a segmented reduction */
   SPLA_FORMAT_PACKETED = 3, /* slower to plan, fastest over many calls */
-  SPLA_FORMAT_VENDOR = 4    /* cuSPARSE, for comparison: it may allocate, and its bits may vary */
+  SPLA_FORMAT_VENDOR = 4,   /* cuSPARSE, for comparison: it may allocate, and its bits may vary */
+  SPLA_FORMAT_BSR = 5       /* for a BSR matrix only: reads its blocks in place, also transposed */
 };
 
 enum {
@@ -373,7 +404,16 @@ enum {
 spla_status spla_check_support(spla_context *context, int32_t format, int32_t type);
 
 /* spla_plan_options.flags */
-enum { SPLA_HINT_COLUMN_MAJOR = 1 /* x and the result usually are; any layout works */ };
+enum {
+  SPLA_HINT_COLUMN_MAJOR = 1, /* x and the result usually are; any layout works */
+  /* x will hold no Inf or NaN, so the plan may multiply absent blocks as zeros if that is faster.
+   */
+  SPLA_OPTION_FINITE_INPUTS = 2,
+  /* A BSR plan of f32 may round the factors to TF32's 11 bits, to use tensor cores. */
+  SPLA_OPTION_TF32 = 4,
+  /* Products may carry a gate. It needs a BSR matrix and plan, and a workspace for the values. */
+  SPLA_OPTION_GATED = 8
+};
 
 typedef struct spla_plan_options {
   uint32_t size;
@@ -463,7 +503,10 @@ enum {
  *   dot[batch * columns + column] = the sum of conj(dot_operand) .* out, as stored
  *
  * With SPLA_KIND_DENSE_TIMES_SPARSE it is out = alpha x op(A) + beta y, and the fields from
- * row_scale on must be NULL.
+ * row_scale to dot must be NULL.
+ *
+ * With a gate, block k of A is gate[k] times its values, rounded to their type. Where gate[k] is
+ * zero the block is stored zeros, whatever its values are.
  *
  * The product has as many batches as `out`. Every other view has that many, or one that all share.
  * Batches share A's pattern; they have separate values if `values` has batches.
@@ -489,6 +532,9 @@ typedef struct spla_product {
   const spla_dense *diagonal_operand; /* of out's shape. NULL: x, which needs a square op(A) */
   const spla_dense *dot_operand;      /* of out's shape. NULL: no dot product */
   void *dot; /* with dot_operand: packed numbers of the sum type, where the context computes */
+  /* With SPLA_OPTION_GATED: one column and one batch of the sum type, an element for each block in
+   * the matrix's order. NULL: ones */
+  const spla_dense *gate;
 } spla_product;
 
 /* The general product. The caller keeps every array, and keeps it valid until the product has run.
@@ -515,7 +561,10 @@ enum { SPLA_SAMPLED_CONJUGATE_LEFT = 1, SPLA_SAMPLED_CONJUGATE_RIGHT = 2 };
  *
  * Each duplicate gets the whole value, and a stored triangle gives only the positions that it
  * stores. Batches, scalars and overlaps are as in spla_product: y may be the very same view as
- * `out`, and nothing is summed over batches. It is fastest where j has a stride of 1 in both. */
+ * `out`, and nothing is summed over batches. It is fastest where j has a stride of 1 in both.
+ *
+ * Of a BSR matrix, every element of every block is an entry, so `out` is laid out like the values:
+ * this is the gradient of a layer's weights. Beyond the matrix's edge the sum is zero. */
 typedef struct spla_sampled_product {
   uint32_t size;
   uint32_t flags;
@@ -527,11 +576,44 @@ typedef struct spla_sampled_product {
   const void *beta;        /* NULL: 0 */
   int32_t scalar_type;
   int32_t scalar_memory;
+  /* BSR only, as in spla_product, but it needs no option: alpha is alpha gate[k] in block k. */
+  const spla_dense *gate;
 } spla_sampled_product;
 
 /* The product of a SPLA_KIND_SAMPLED plan. The caller keeps every array, and keeps it valid until
  * the product has run. Asynchronous; never allocates. */
 spla_status spla_multiply_sampled(spla_plan *plan, const spla_sampled_product *product,
+                                  void *stream);
+
+/* ---- Softmax --------------------------------------------------------------------------------- */
+
+/* spla_softmax_operands.flags */
+enum { SPLA_SOFTMAX_CAUSAL = 1 /* entries whose column exceeds their row are masked */ };
+
+/* Each view is one column of spla_matrix_info.entries elements of a real type, laid out like the
+ * matrix's values. There are as many batches as `out` has; an input has that many, or one. `out`
+ * may be the very same view as an input, and otherwise overlaps nothing. Entries that are masked or
+ * beyond the matrix's edge take no part, and become zero; so does a row in which all are masked or
+ * -Inf. Duplicate blocks count separately. */
+typedef struct spla_softmax_operands {
+  uint32_t size;
+  uint32_t flags;
+  const spla_dense *x;        /* the scores; for the gradient, the softmax's result */
+  const spla_dense *gradient; /* for the gradient only: that of the softmax's result */
+  const spla_dense *out;
+  double scale; /* zero means zero */
+  /* NULL, or a bit for each entry, where the context computes: entry k takes part if bit k % 8 of
+   * mask[k / 8] is set. All batches share it. */
+  const uint8_t *mask;
+} spla_softmax_operands;
+
+/* out[k] = exp(scale x[k]) / (the sum of exp(scale x) over the row of k), for a SPLA_KIND_SOFTMAX
+ * plan. The caller keeps every array. Asynchronous; never allocates. */
+spla_status spla_softmax(spla_plan *plan, const spla_softmax_operands *operands, void *stream);
+
+/* out[k] = scale x[k] (gradient[k] - the sum of x .* gradient over the row of k): the gradient of
+ * the scores. The caller keeps every array. Asynchronous; never allocates. */
+spla_status spla_softmax_gradient(spla_plan *plan, const spla_softmax_operands *operands,
                                   void *stream);
 
 /* SPLA_CDEF_END */

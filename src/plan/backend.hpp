@@ -4,6 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "bsr/batched_product.hpp"
+#include "bsr/softmax.hpp"
+#include "bsr/view.hpp"
 #include "formats/views.hpp"
 #include "plan/column_block.hpp"
 #include "plan/dense_hint.hpp"
@@ -51,6 +54,19 @@ class Kernel {
   virtual void run_block(const ColumnBlock &block, Stream stream) const {
     for (int64_t index = 0; index < block.columns; ++index) run(block.column(index), stream);
   }
+  // All batches at once, with the same scratch. False, with nothing queued, where the kernel leaves
+  // these operands to run and run_block.
+  virtual bool run_batches(const BatchedProduct & /*product*/, Stream /*stream*/) const {
+    return false;
+  }
+};
+
+// The sampled product of one BSR structure and type. Like a Kernel it is immutable.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+  // For a product that has entries. Its `positions` are unset.
+  virtual void run(const SampledProduct &product, Stream stream) const = 0;
 };
 
 // Its destructor waits for the work that was queued before the latest mark.

@@ -47,6 +47,7 @@ struct SampledProduct {
   SampledFactor left, right;
   EntryVector y, out;
   Scalar alpha, beta;
+  RowVector gate{};  // BSR only: an element of the sum type for each block, in the caller's order
 
   // Every kernel ends each entry of each batch with exactly one call of store.
   template <class T>
