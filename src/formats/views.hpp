@@ -1,6 +1,7 @@
 // Non-owning views of sparse arrays, for host and device code alike.
 #pragma once
 
+#include "bsr/view.hpp"
 #include "support/values.hpp"
 
 namespace libspla::core {
@@ -58,6 +59,22 @@ struct SparseView {
   int64_t rows = 0, columns = 0, entries = 0;
   IndexArray offsets, row_indices, column_indices;
   const void *values = nullptr;  // null: ones
+  // BSR only. Its offsets and indices count blocks, and `entries` every element of them.
+  BlockShape block{};
+
+  bool is_bsr() const { return layout == SPLA_LAYOUT_BSR; }
+  // What the offsets and indices describe, with no values: of BSR, an entry for each block.
+  SparseView pattern() const {
+    SparseView result = *this;
+    result.values = nullptr;
+    if (!is_bsr()) return result;
+    result.layout = offsets.data != nullptr ? SPLA_LAYOUT_CSR : SPLA_LAYOUT_COO;
+    result.rows = divide_up(rows, block.rows);
+    result.columns = divide_up(columns, block.columns);
+    result.entries = entries / block.size();
+    result.block = {};
+    return result;
+  }
 
   // The rows of CSR or the columns of CSC.
   int64_t lines() const { return layout == SPLA_LAYOUT_CSC ? columns : rows; }

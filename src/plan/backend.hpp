@@ -12,6 +12,7 @@
 #include "plan/dense_hint.hpp"
 #include "plan/sampled_product.hpp"
 #include "support/array.hpp"
+#include "support/error.hpp"
 
 namespace libspla::core {
 
@@ -170,6 +171,35 @@ class Backend {
   virtual void load_sampled(int32_t /*type*/) {}
   // For a product that has entries.
   virtual void multiply_sampled(const SampledProduct &product, Stream stream) = 0;
+
+  // Like csr_kernel. The kernel reads values in the caller's order, of any stride, or none.
+  virtual std::unique_ptr<Kernel> bsr_kernel(const BsrView & /*bsr*/, int32_t /*type*/,
+                                             const BsrOptions & /*options*/,
+                                             Storage & /*storage*/) {
+    lacks_blocks();
+  }
+  virtual std::unique_ptr<Sampler> bsr_sampler(const BsrView & /*bsr*/, int32_t /*type*/,
+                                               const BsrOptions & /*options*/,
+                                               Storage & /*storage*/) {
+    lacks_blocks();
+  }
+  // Packs each block's values times its gate, in the caller's order. A gate of zero gives zeros,
+  // whatever the values are. There is at least one block.
+  virtual void gate_blocks(void * /*destination*/, int32_t /*type*/, ValueSource /*values*/,
+                           RowVector /*gate*/, int64_t /*block_size*/, int64_t /*blocks*/,
+                           Stream /*stream*/) {
+    lacks_blocks();
+  }
+
+  // Loads all that softmax needs for the type. Blocks.
+  virtual void load_softmax(int32_t /*type*/) {}
+  // For a matrix that has entries.
+  virtual void softmax(const Softmax & /*softmax*/, Stream /*stream*/) { lacks_blocks(); }
+
+ private:
+  [[noreturn]] static void lacks_blocks() {
+    fail(SPLA_ERROR_UNSUPPORTED, "this device has no block-sparse kernels");
+  }
 };
 
 }  // namespace libspla::core

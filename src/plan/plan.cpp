@@ -106,6 +106,11 @@ void Plan::run(const SampledProduct &product, Stream stream) {
   if (last_product_) last_product_->mark(stream);
 }
 
+void Plan::run(const Softmax &softmax, Stream stream) {
+  data_->context->compute().softmax(softmax, stream);
+  if (last_product_) last_product_->mark(stream);
+}
+
 void Plan::dot_in_second_pass(Product product, Stream stream) {
   product.workspace = static_cast<char *>(product.workspace) + data_->scratch().free_offset();
   data_->context->compute().dot(data_->type, data_->rows, product, stream);

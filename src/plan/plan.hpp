@@ -31,6 +31,7 @@ class Plan {
   void run(const ColumnBlock &block, Stream stream);
 
   void run(const SampledProduct &product, Stream stream);
+  void run(const Softmax &softmax, Stream stream);
 
  private:
   void dot_in_second_pass(Product product, Stream stream);

@@ -45,6 +45,7 @@ struct PlanData {
   Storage storage, map_storage;
   std::unique_ptr<Kernel> kernel;  // null in a sampled plan, which has only `positions`
   Positions positions;
+  BsrView bsr;  // in a plan of format BSR
 
   int64_t slots = 0;           // values that the kernel reads, padding included
   void *own_values = nullptr;  // null where it reads the matrix's or the caller's
