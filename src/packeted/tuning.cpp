@@ -12,16 +12,18 @@
 namespace libspla::core {
 namespace {
 
-bool apply_encoding(std::string_view value, Tuning &tuning) {
-  constexpr std::string_view names[] = {"slices", "resident", "wide", "mixed", "auto"};
-  const auto *found = std::find(std::begin(names), std::end(names), value);
-  if (found == std::end(names)) return false;
-  tuning.encoding = static_cast<Encoding>(found - names);
+template <class Choice>
+bool choose(Choice &choice, std::string_view value, std::initializer_list<std::string_view> names) {
+  const auto *found = std::find(names.begin(), names.end(), value);
+  if (found == names.end()) return false;
+  choice = static_cast<Choice>(found - names.begin());
   return true;
 }
 
 bool apply(std::string_view key, std::string_view value, Tuning &tuning) {
-  if (key == "encoding") return apply_encoding(value, tuning);
+  if (key == "encoding")
+    return choose(tuning.encoding, value, {"slices", "resident", "wide", "mixed", "auto"});
+  if (key == "tiles") return choose(tuning.tiles.path, value, {"wgmma", "mma", "plain", "auto"});
   int64_t number = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
   if (error != std::errc{} || end != value.data() + value.size()) return false;
@@ -42,6 +44,10 @@ bool apply(std::string_view key, std::string_view value, Tuning &tuning) {
   if (key == "piece_entries") return force(bundles.piece_entries, 1, 8192);
   if (key == "window") return force(bundles.window, 1, 1 << 20);
   if (key == "warp_steps") return force(bundles.warp_steps, 1, 4096);
+  if (key == "merge") return force(tuning.tiles.merge, 0, 1);
+  if (key == "strip_rows") return force(tuning.tiles.strip_rows, 16, 256);
+  if (key == "slab") return force(tuning.tiles.slab, 32, 64) && number % 32 == 0;
+  if (key == "band") return force(tuning.tiles.band, 1, 1 << 20);
   if (key == "slice_steps") return set(tuning.slices.slice_steps, 1, 4096);
   if (key == "piece_steps") return set(tuning.slices.piece_steps, 1, 4096);
   if (key == "compress") return set(tuning.compress, 0, 1);

@@ -1,4 +1,4 @@
-// What the packet planner knows of the device, and the overrides of SPLA_TUNING.
+// What the planners know of the device, and the overrides of SPLA_TUNING.
 #pragma once
 
 #include <optional>
@@ -27,6 +27,15 @@ struct BundleOverrides {
   std::optional<int64_t> piece_entries, window, warp_steps;
 };
 
+enum class TilePath : uint8_t { wgmma, mma, plain, automatic };
+
+// What SPLA_TUNING forces on the products of large blocks.
+struct TileOverrides {
+  TilePath path = TilePath::automatic;
+  std::optional<bool> merge;
+  std::optional<int32_t> strip_rows, slab, band;
+};
+
 struct Tuning {
   static constexpr int64_t most_resident_percent = 95;  // the kernel has shared memory of its own
 
@@ -45,6 +54,7 @@ struct Tuning {
   int64_t resident_percent = 85;
 
   BundleOverrides bundles;
+  TileOverrides tiles;
 
   SliceRule rule_for(int64_t entries) const;
 
