@@ -3,7 +3,7 @@
 #include "capi/handles.hpp"
 #include "capi/sparse.hpp"
 #include "capi/structs.hpp"
-#include "formats/export.hpp"
+#include "formats/block_export.hpp"
 #include "formats/validate.hpp"
 
 using namespace libspla::capi;
@@ -33,7 +33,7 @@ ExportTarget read_target(const Matrix &matrix, const spla_sparse_buffers *given,
   Context &context = *matrix.context();
   const char *name = layout_name(layout);
   const spla_sparse_buffers buffers = read_struct(given, name);
-  require_flags(buffers.flags, 0, name);
+  require_flags(buffers.flags, SPLA_SPARSE_BLOCKS_BY_COLUMN, name);
   require_not_negative(buffers.capacity, name, ".capacity");
   require_index_fields(buffers, layout, name);
   const ExportTarget target{.layout = layout,
@@ -45,7 +45,8 @@ ExportTarget read_target(const Matrix &matrix, const spla_sparse_buffers *given,
                             .offsets = buffers.offsets,
                             .row_indices = buffers.row_indices,
                             .column_indices = buffers.column_indices,
-                            .values = buffers.values};
+                            .values = buffers.values,
+                            .block = read_block_fields(buffers, layout, name)};
   const auto require_start = [&](void *array, int64_t count, int64_t alignment, const char *field) {
     if (array == nullptr || count == 0) return;
     require_memory(context, array_extent(array, 1, 1, alignment, field), buffers.memory, field,
@@ -63,7 +64,8 @@ spla_status export_as(const char *function, const spla_matrix *matrix,
                       const spla_sparse_buffers *buffers, int32_t layout, Stream stream) {
   return guard(function, [&] {
     const Matrix &source = *non_null(matrix, "matrix").matrix;
-    export_arrays(source, read_target(source, buffers, layout, stream), stream);
+    const auto write = layout == SPLA_LAYOUT_BSR ? export_blocks : export_arrays;
+    write(source, read_target(source, buffers, layout, stream), stream);
   });
 }
 
@@ -84,6 +86,11 @@ spla_status spla_matrix_from_coo(spla_context *context, const spla_sparse *coo, 
   return create(__func__, context, coo, SPLA_LAYOUT_COO, stream, matrix);
 }
 
+spla_status spla_matrix_from_bsr(spla_context *context, const spla_sparse *bsr, void *stream,
+                                 spla_matrix **matrix) {
+  return create(__func__, context, bsr, SPLA_LAYOUT_BSR, stream, matrix);
+}
+
 void spla_matrix_destroy(spla_matrix *matrix) { delete matrix; }
 
 spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *info) {
@@ -93,6 +100,7 @@ spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *in
     uint32_t flags = 0;
     if (source.is_pattern()) flags |= SPLA_MATRIX_PATTERN;
     if (source.borrowed()) flags |= SPLA_MATRIX_BORROWED;
+    if (view.block.by_column) flags |= SPLA_MATRIX_BLOCKS_BY_COLUMN;
     fill_struct(info,
                 {.size = 0,
                  .flags = flags,
@@ -103,7 +111,10 @@ spla_status spla_matrix_get_info(const spla_matrix *matrix, spla_matrix_info *in
                  .type = view.type,
                  .layout = view.layout,
                  .memory = view.on_device ? SPLA_MEMORY_DEVICE : SPLA_MEMORY_HOST,
-                 .symmetry = view.symmetry},
+                 .symmetry = view.symmetry,
+                 .blocks = view.is_bsr() ? view.pattern().entries : 0,
+                 .block_rows = view.is_bsr() ? view.block.rows : 0,
+                 .block_columns = view.is_bsr() ? view.block.columns : 0},
                 "info");
   });
 }
@@ -112,6 +123,15 @@ spla_status spla_matrix_count_exported(const spla_matrix *matrix, void *stream, 
   return guard(__func__, [&] {
     int64_t &count = non_null(entries, "entries");
     count = sum_entries(*non_null(matrix, "matrix").matrix, false, stream).count();
+  });
+}
+
+spla_status spla_matrix_count_blocks(const spla_matrix *matrix, int32_t block_rows,
+                                     int32_t block_columns, void *stream, int64_t *blocks) {
+  return guard(__func__, [&] {
+    int64_t &count = non_null(blocks, "blocks");
+    const Matrix &source = *non_null(matrix, "matrix").matrix;
+    count = count_blocks(source, read_block_shape(block_rows, block_columns, 0, ""), stream);
   });
 }
 
@@ -128,6 +148,11 @@ spla_status spla_matrix_to_csc(const spla_matrix *matrix, const spla_sparse_buff
 spla_status spla_matrix_to_coo(const spla_matrix *matrix, const spla_sparse_buffers *coo,
                                void *stream) {
   return export_as(__func__, matrix, coo, SPLA_LAYOUT_COO, stream);
+}
+
+spla_status spla_matrix_to_bsr(const spla_matrix *matrix, const spla_sparse_buffers *bsr,
+                               void *stream) {
+  return export_as(__func__, matrix, bsr, SPLA_LAYOUT_BSR, stream);
 }
 
 spla_status spla_matrix_to_dense(const spla_matrix *matrix, const spla_dense *dense, void *stream) {

@@ -21,7 +21,34 @@ const PlanData &multiplying(const spla_plan *plan) {
   const PlanData &data = non_null(plan, "plan").data();
   require(data.options.kind != SPLA_KIND_SAMPLED,
           "the plan is of SPLA_KIND_SAMPLED; use spla_multiply_sampled, or another kind of plan");
+  require(data.options.kind != SPLA_KIND_SOFTMAX,
+          "the plan is of SPLA_KIND_SOFTMAX; use spla_softmax, or another kind of plan");
   return data;
+}
+
+// A BSR kernel is first offered all batches at once. The workspace holds one batch's gated values,
+// so if each batch has its own, they are offered one by one.
+void run_prepared(Plan &plan, Operands &operands, Stream stream) {
+  const RowVector gate = operands.gate();
+  const bool gated = gate.data != nullptr;
+  const bool separate = operands.has_separate_values();
+  const bool offers = plan.data().options.format == SPLA_FORMAT_BSR && !operands.has_epilogue();
+  const bool offers_singly = offers && gated && separate;
+  if (gated) plan.apply_gate(operands.first(), gate, stream);
+  if (offers && !offers_singly &&
+      plan.try_run(operands.batched(operands.first(), 0, operands.batches()), stream)) {
+    return;
+  }
+  if (operands.is_one_column()) return plan.run(operands.first(), stream);
+  for (int64_t batch = 0; batch < operands.batches(); ++batch) {
+    ColumnBlock block = operands.block(batch);
+    if (batch > 0 && separate) {
+      plan.set_external_values(block.first, operands.values(batch), stream);
+      if (gated) plan.apply_gate(block.first, gate, stream);
+    }
+    if (offers_singly && plan.try_run(operands.batched(block.first, batch, 1), stream)) continue;
+    plan.run(block, stream);
+  }
 }
 
 }  // namespace
@@ -63,24 +90,15 @@ spla_status spla_multiply(spla_plan *plan, const spla_product *product, void *st
                        .external_values = external ? data.given_entries : -1,
                        .workspace_bytes = data.workspace_bytes(),
                        .needs_workspace = false,
-                       .transposes_views = data.options.transposes_views()},
+                       .transposes_views = data.options.transposes_views(),
+                       .gated_blocks = data.options.gated ? data.bsr.blocks : -1},
                       stream);
     if (operands.empty()) {
       operands.zero_dots(data.context->compute(), stream);
       return;
     }
     plan->prepare(operands.first(), stream);
-    if (operands.is_one_column()) {
-      plan->run(operands.first(), stream);
-      return;
-    }
-    for (int64_t batch = 0; batch < operands.batches(); ++batch) {
-      ColumnBlock block = operands.block(batch);
-      if (batch > 0 && operands.has_separate_values()) {
-        plan->set_external_values(block.first, operands.values(batch), stream);
-      }
-      plan->run(block, stream);
-    }
+    run_prepared(*plan, operands, stream);
   });
 }
 

@@ -18,6 +18,14 @@ Dense OperandReader::view(const spla_dense *given, int64_t rows, int64_t columns
   return dense;
 }
 
+Dense OperandReader::gate(const spla_dense *given, int64_t blocks) const {
+  const OperandReader of_sums{context, core::sum_type(type), scalar_type, scalar_memory, stream};
+  const Dense dense = of_sums.view(given, blocks, 1, "gate");
+  require(dense.batches == 1, "gate has ", dense.batches,
+          " batches, but all batches share one gate; pass one");
+  return dense;
+}
+
 core::Scalar OperandReader::scalar(const void *given, double absent, const char *name) const {
   const int32_t sum_type = core::sum_type(type);
   const int32_t given_type = resolve_type(scalar_type, sum_type, "product", ".scalar_type");

@@ -18,6 +18,9 @@ struct OperandReader {
   // A view where the context computes. Its rows or its columns may be `any`.
   Dense view(const spla_dense *given, int64_t rows, int64_t columns, const char *name) const;
 
+  // One column and one batch of the sum type.
+  Dense gate(const spla_dense *given, int64_t blocks) const;
+
   core::Scalar scalar(const void *given, double absent, const char *name) const;
 
   // Empty for a scalar that came from the host.

@@ -46,7 +46,7 @@ Extent read_workspace(const OperandReader &reader, const spla_product &product,
   return extent;
 }
 
-bool has_epilogue(const spla_product &product) {
+bool asks_for_epilogue(const spla_product &product) {
   return product.row_scale != nullptr || product.diagonal != nullptr ||
          product.diagonal_operand != nullptr || product.dot_operand != nullptr ||
          product.dot != nullptr;
@@ -79,17 +79,25 @@ Operands::Operands(core::Context &context, const spla_product *given, const Prod
   workspace_ = read_workspace(reader, product, shape);
   if (!workspace_.empty()) product_.workspace = product.workspace;
   require_outside(workspace_, out_.extent, out_.name);
-  if (has_epilogue(product)) {
+  if (asks_for_epilogue(product)) {
     if (shape.transposes_views) {
       core::fail(SPLA_ERROR_UNSUPPORTED,
                  "SPLA_KIND_DENSE_TIMES_SPARSE has no epilogues; leave product's fields from "
-                 "row_scale on NULL, or transpose the views for a plan of SPLA_KIND_MULTIPLY");
+                 "row_scale to dot NULL, or transpose the views for a plan of SPLA_KIND_MULTIPLY");
     }
     read_epilogue(reader, product);
   }
   require_input(x_);
   require_input(y_, true);
   require_input(values_);
+  if (product.gate != nullptr) {
+    require(shape.gated_blocks >= 0,
+            "product.gate is only for a plan with SPLA_OPTION_GATED; add that to options.flags, or "
+            "leave the gate NULL");
+    const Dense gate = reader.gate(product.gate, shape.gated_blocks);
+    require_input(gate);
+    gate_ = {gate.batch(0), gate.row_stride};
+  }
   // Rows are stored while others still read a scalar on the device.
   require_unwritten(reader.extent_on_device(product_.alpha), "alpha");
   require_unwritten(reader.extent_on_device(product_.beta), "beta");
@@ -190,6 +198,25 @@ core::ColumnBlock Operands::block(int64_t batch) const {
   }
   point_at_batch(block.first, batch);
   return block;
+}
+
+core::BatchedProduct Operands::batched(const core::Product &product, int64_t first_batch,
+                                       int64_t count) const {
+  const auto batch_stride = [&](const Dense &view) { return count > 1 ? view.batch_stride : 0; };
+  const auto operand = [&](const Dense &view) {
+    return core::DenseOperand{view.batch(first_batch), view.row_stride, view.column_stride,
+                              batch_stride(view)};
+  };
+  return {.columns = out_.columns,
+          .batches = count,
+          .x = operand(x_),
+          .y = operand(y_),
+          .out = operand(out_),
+          .values = {const_cast<void *>(product.values.values), product.values.stride, 0,
+                     batch_stride(values_)},
+          .alpha = product.alpha,
+          .beta = product.beta,
+          .workspace = product.workspace};
 }
 
 void Operands::zero_dots(core::Backend &backend, core::Stream stream) const {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "bsr/batched_product.hpp"
 #include "capi/operand_reader.hpp"
 #include "plan/column_block.hpp"
 
@@ -16,6 +17,7 @@ struct ProductShape {
   int64_t workspace_bytes;
   bool needs_workspace;           // there is no plan to lend one
   bool transposes_views = false;  // the rows of x, y and out serve as their columns
+  int64_t gated_blocks = -1;      // the length of a gate, or -1 if the product takes none
 };
 
 class Operands {
@@ -42,6 +44,14 @@ class Operands {
   // It has the values of first().
   core::ColumnBlock block(int64_t batch) const;
 
+  bool has_epilogue() const { return epilogue_.has_value(); }
+  // `count` batches from `first_batch` on, with the values and workspace of that batch's `product`.
+  core::BatchedProduct batched(const core::Product &product, int64_t first_batch,
+                               int64_t count) const;
+
+  // Null where there is none, or no block.
+  core::RowVector gate() const { return gate_; }
+
   bool has_separate_values() const { return values_.batch_stride != 0; }
   core::ValueSource values(int64_t batch) const {
     return {values_.batch(batch), values_.row_stride};
@@ -65,6 +75,7 @@ class Operands {
   std::optional<EpilogueViews> epilogue_;  // so that a plain product does not pay to clear them
   Extent workspace_;
   core::Product product_;
+  core::RowVector gate_;
   bool allows_atomics_ = false;
 };
 

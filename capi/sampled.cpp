@@ -38,13 +38,16 @@ spla_status spla_multiply_sampled(spla_plan *plan, const spla_sampled_product *p
     right.transpose();
     const Dense y = given.y == nullptr ? Dense{} : reader.view(given.y, entries, 1, "y");
     const Dense out = given.out == nullptr ? y : reader.view(given.out, entries, 1, "out");
+    require(given.gate == nullptr || data.sampler,
+            "product.gate is only for a BSR matrix; leave it NULL");
+    const Dense gate = given.gate == nullptr ? Dense{} : reader.gate(given.gate, data.bsr.blocks);
     const Scalar alpha = reader.scalar(given.alpha, 1, "alpha");
     const Scalar beta = reader.scalar(given.beta, 0, "beta");
 
     require_distinct_elements(out);
     require_batches_of(out, y);
     if (!same_elements(y, out)) require_apart(y, out);
-    for (const Dense &input : {left, right, as_dense(reader.extent_on_device(alpha), "alpha"),
+    for (const Dense &input : {left, right, gate, as_dense(reader.extent_on_device(alpha), "alpha"),
                                as_dense(reader.extent_on_device(beta), "beta")}) {
       require_batches_of(out, input);
       require_apart(input, out);
@@ -60,7 +63,8 @@ spla_status spla_multiply_sampled(spla_plan *plan, const spla_sampled_product *p
                              .y = entries_of(y),
                              .out = entries_of(out),
                              .alpha = alpha,
-                             .beta = beta},
+                             .beta = beta,
+                             .gate = {gate.batch(0), gate.row_stride}},
               stream);
   });
 }

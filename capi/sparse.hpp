@@ -26,7 +26,15 @@ SparseExtents require_arrays(core::Context &context, const Sparse &sparse, core:
 template <class Arrays>
 void require_index_fields(const Arrays &arrays, int32_t layout, const char *name);
 
-// "csr", "csc" or "coo": the argument's name in the header.
+// `prefix` comes before the arguments' names in a message.
+core::BlockShape read_block_shape(int32_t rows, int32_t columns, uint32_t flags,
+                                  const char *prefix);
+
+// Of a spla_sparse or spla_sparse_buffers. Only BSR may have one.
+template <class Arrays>
+core::BlockShape read_block_fields(const Arrays &arrays, int32_t layout, const char *name);
+
+// "csr", "csc", "coo" or "bsr": the argument's name in the header.
 const char *layout_name(int32_t layout);
 
 }  // namespace libspla::capi

@@ -263,7 +263,7 @@ typedef struct spla_sparse {
   int32_t memory;             /* SPLA_MEMORY_*; device memory needs a GPU context */
   int32_t symmetry;           /* SPLA_SYMMETRY_* */
   int32_t block_rows;         /* BSR only: at least 1 */
-  int32_t block_columns;      /* BSR only: at least 1 */
+  int32_t block_columns;      /* BSR only: at least 1, and at most 2^30 elements a block */
 } spla_sparse;
 
 /* Each makes a matrix, which the caller owns, after validating the arrays. It copies them unless

@@ -67,28 +67,36 @@ SPLA_SYMMETRY_SKEW = 3
 SPLA_LAYOUT_CSR = 1
 SPLA_LAYOUT_CSC = 2
 SPLA_LAYOUT_COO = 3
+SPLA_LAYOUT_BSR = 4
 
 SPLA_SPARSE_BORROW = 1
 SPLA_SPARSE_TRUSTED = 2
+SPLA_SPARSE_BLOCKS_BY_COLUMN = 4
 
 SPLA_MATRIX_PATTERN = 1
 SPLA_MATRIX_BORROWED = 2
+SPLA_MATRIX_BLOCKS_BY_COLUMN = 4
 
 SPLA_KIND_MULTIPLY = 0
 SPLA_KIND_DENSE_TIMES_SPARSE = 1
 SPLA_KIND_SAMPLED = 2
+SPLA_KIND_SOFTMAX = 3
 
 SPLA_FORMAT_AUTO = 0
 SPLA_FORMAT_CSR = 1
 SPLA_FORMAT_COO = 2
 SPLA_FORMAT_PACKETED = 3
 SPLA_FORMAT_VENDOR = 4
+SPLA_FORMAT_BSR = 5
 
 SPLA_VALUES_FIXED = 0
 SPLA_VALUES_UPDATABLE = 1
 SPLA_VALUES_EXTERNAL = 2
 
 SPLA_HINT_COLUMN_MAJOR = 1
+SPLA_OPTION_FINITE_INPUTS = 2
+SPLA_OPTION_TF32 = 4
+SPLA_OPTION_GATED = 8
 
 SPLA_PLAN_USES_MATRIX = 1
 
@@ -96,6 +104,8 @@ SPLA_PRODUCT_ALLOW_ATOMICS = 1
 
 SPLA_SAMPLED_CONJUGATE_LEFT = 1
 SPLA_SAMPLED_CONJUGATE_RIGHT = 2
+
+SPLA_SOFTMAX_CAUSAL = 1
 
 
 class spla_build_info(Structure):
@@ -185,6 +195,8 @@ class spla_sparse(Structure):
         ("index_base", c_int32),
         ("memory", c_int32),
         ("symmetry", c_int32),
+        ("block_rows", c_int32),
+        ("block_columns", c_int32),
     )
 
 
@@ -200,6 +212,9 @@ class spla_matrix_info(Structure):
         ("layout", c_int32),
         ("memory", c_int32),
         ("symmetry", c_int32),
+        ("blocks", c_int64),
+        ("block_rows", c_int32),
+        ("block_columns", c_int32),
     )
 
 
@@ -216,6 +231,8 @@ class spla_sparse_buffers(Structure):
         ("index_type", c_int32),
         ("index_base", c_int32),
         ("memory", c_int32),
+        ("block_rows", c_int32),
+        ("block_columns", c_int32),
     )
 
 
@@ -289,6 +306,7 @@ class spla_product(Structure):
         ("diagonal_operand", POINTER(spla_dense)),
         ("dot_operand", POINTER(spla_dense)),
         ("dot", c_void_p),
+        ("gate", POINTER(spla_dense)),
     )
 
 
@@ -304,6 +322,19 @@ class spla_sampled_product(Structure):
         ("beta", c_void_p),
         ("scalar_type", c_int32),
         ("scalar_memory", c_int32),
+        ("gate", POINTER(spla_dense)),
+    )
+
+
+class spla_softmax_operands(Structure):
+    _fields_ = (
+        ("size", c_uint32),
+        ("flags", c_uint32),
+        ("x", POINTER(spla_dense)),
+        ("gradient", POINTER(spla_dense)),
+        ("out", POINTER(spla_dense)),
+        ("scale", c_double),
+        ("mask", c_void_p),
     )
 
 
@@ -332,12 +363,18 @@ PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
         c_int32,
         [c_void_p, POINTER(spla_sparse), c_void_p, POINTER(c_void_p)],
     ),
+    "spla_matrix_from_bsr": (
+        c_int32,
+        [c_void_p, POINTER(spla_sparse), c_void_p, POINTER(c_void_p)],
+    ),
     "spla_matrix_destroy": (None, [c_void_p]),
     "spla_matrix_get_info": (c_int32, [c_void_p, POINTER(spla_matrix_info)]),
     "spla_matrix_count_exported": (c_int32, [c_void_p, c_void_p, POINTER(c_int64)]),
+    "spla_matrix_count_blocks": (c_int32, [c_void_p, c_int32, c_int32, c_void_p, POINTER(c_int64)]),
     "spla_matrix_to_csr": (c_int32, [c_void_p, POINTER(spla_sparse_buffers), c_void_p]),
     "spla_matrix_to_csc": (c_int32, [c_void_p, POINTER(spla_sparse_buffers), c_void_p]),
     "spla_matrix_to_coo": (c_int32, [c_void_p, POINTER(spla_sparse_buffers), c_void_p]),
+    "spla_matrix_to_bsr": (c_int32, [c_void_p, POINTER(spla_sparse_buffers), c_void_p]),
     "spla_matrix_to_dense": (c_int32, [c_void_p, POINTER(spla_dense), c_void_p]),
     "spla_matrix_read": (
         c_int32,
@@ -366,4 +403,6 @@ PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
         [c_void_p, POINTER(spla_sparse), c_int32, POINTER(spla_product), c_void_p],
     ),
     "spla_multiply_sampled": (c_int32, [c_void_p, POINTER(spla_sampled_product), c_void_p]),
+    "spla_softmax": (c_int32, [c_void_p, POINTER(spla_softmax_operands), c_void_p]),
+    "spla_softmax_gradient": (c_int32, [c_void_p, POINTER(spla_softmax_operands), c_void_p]),
 }

@@ -135,6 +135,23 @@ class CpuBackend final : public Backend {
     return make_bundle_kernel(bundles, type, pool_);
   }
 
+  std::unique_ptr<Kernel> bsr_kernel(const BsrView &bsr, int32_t type,
+                                     const BsrOptions & /*options*/,
+                                     Storage & /*storage*/) override {
+    return make_bsr_kernel(bsr, type, pool_);
+  }
+
+  std::unique_ptr<Sampler> bsr_sampler(const BsrView &bsr, int32_t type,
+                                       const BsrOptions & /*options*/,
+                                       Storage & /*storage*/) override {
+    return make_bsr_sampler(bsr, type, pool_);
+  }
+
+  void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,
+                   int64_t block_size, int64_t blocks, Stream /*stream*/) override {
+    cpu::gate_blocks(destination, type, values, gate, block_size, blocks, pool_);
+  }
+
   [[noreturn]] void require_vendor() override {
     fail(SPLA_ERROR_UNSUPPORTED,
          "the vendor format is cuSPARSE, which needs a GPU context; on the CPU use another format");

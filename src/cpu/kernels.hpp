@@ -16,6 +16,11 @@ std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, Thread
 std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &packeted, int32_t type,
                                              ThreadPool &pool);
 std::unique_ptr<Kernel> make_bundle_kernel(const BundleView &view, int32_t type, ThreadPool &pool);
+std::unique_ptr<Kernel> make_bsr_kernel(const BsrView &bsr, int32_t type, ThreadPool &pool);
+std::unique_ptr<Sampler> make_bsr_sampler(const BsrView &bsr, int32_t type, ThreadPool &pool);
+
+void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,
+                 int64_t block_size, int64_t blocks, ThreadPool &pool);
 
 // Needs no workspace.
 void dot(int32_t type, int64_t rows, const Product &product, ThreadPool &pool);

@@ -63,18 +63,22 @@ SummedEntries sum_entries(const Matrix &matrix, bool by_column, Stream stream) {
   return result;
 }
 
-void export_arrays(const Matrix &matrix, const ExportTarget &target, Stream stream) {
-  const bool by_column = target.layout == SPLA_LAYOUT_CSC;
-  const SummedEntries summed = sum_entries(matrix, by_column, stream);
-  const int64_t count = summed.count();
+void require_room(const ExportTarget &target, int64_t count) {
+  const bool of_blocks = target.layout == SPLA_LAYOUT_BSR;
+  const char *unit = of_blocks ? " blocks" : " entries";
   const bool takes_entries =
       target.row_indices != nullptr || target.column_indices != nullptr || target.values != nullptr;
   require(!takes_entries || count <= target.capacity, "capacity is ", target.capacity,
-          " but the export has ", count, " entries; size the arrays by spla_matrix_count_exported");
+          " but the export has ", count, unit, "; size the arrays by ",
+          of_blocks ? "spla_matrix_count_blocks" : "spla_matrix_count_exported");
   require(target.offsets == nullptr || target.wide_offsets || count + target.base <= INT32_MAX,
-          "the offsets of ", count, " entries need offset_type SPLA_INDEX_64");
+          "the offsets of ", count, unit, " need offset_type SPLA_INDEX_64");
+}
 
-  Backend &holder = matrix.context()->holder(target.on_device);
+void write_arrays(Context &context, const SummedEntries &summed, int64_t line_count,
+                  const ExportTarget &target, Stream stream) {
+  const int64_t count = summed.count();
+  Backend &holder = context.holder(target.on_device);
   const auto write = [&](void *destination, bool wide, int64_t size, auto element) {
     if (destination == nullptr) return;
     if (wide) {
@@ -83,8 +87,7 @@ void export_arrays(const Matrix &matrix, const ExportTarget &target, Stream stre
       write_indices<int32_t>(holder, destination, size, target.base, element, stream);
     }
   };
-  const Array<int32_t> &lines = by_column ? summed.columns : summed.rows;
-  const int64_t line_count = by_column ? matrix.view().columns : matrix.view().rows;
+  const Array<int32_t> &lines = target.layout == SPLA_LAYOUT_CSC ? summed.columns : summed.rows;
   write(target.offsets, target.wide_offsets, line_count + 1,
         [&, offset = int64_t{0}](int64_t line) mutable {
           while (offset < count && lines[offset] < line) ++offset;
@@ -97,6 +100,14 @@ void export_arrays(const Matrix &matrix, const ExportTarget &target, Stream stre
     holder.copy(target.values, summed.values.data(), std::ssize(summed.values), stream);
     holder.synchronize(stream);
   }
+}
+
+void export_arrays(const Matrix &matrix, const ExportTarget &target, Stream stream) {
+  const bool by_column = target.layout == SPLA_LAYOUT_CSC;
+  const SummedEntries summed = sum_entries(matrix, by_column, stream);
+  require_room(target, summed.count());
+  write_arrays(*matrix.context(), summed, by_column ? matrix.view().columns : matrix.view().rows,
+               target, stream);
 }
 
 }  // namespace libspla::core

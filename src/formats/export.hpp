@@ -25,7 +25,15 @@ struct ExportTarget {
   int32_t base = 0;
   int64_t capacity = 0;
   void *offsets = nullptr, *row_indices = nullptr, *column_indices = nullptr, *values = nullptr;
+  BlockShape block{};  // BSR only
 };
+
+// Refuses a target that cannot take this many entries, or blocks.
+void require_room(const ExportTarget &target, int64_t count);
+
+// `summed` is sorted by the target's lines. Blocks.
+void write_arrays(Context &context, const SummedEntries &summed, int64_t line_count,
+                  const ExportTarget &target, Stream stream);
 
 // Writes nothing unless all of it fits. Blocks.
 void export_arrays(const Matrix &matrix, const ExportTarget &target, Stream stream);

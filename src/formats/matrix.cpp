@@ -10,9 +10,11 @@ namespace {
 // Calls visit(array, count, needs 64 bits) for the offsets and indices that are there.
 template <class Visit>
 void for_each_index_array(SparseView &view, const Visit &visit) {
-  if (view.offsets.data != nullptr) visit(view.offsets, view.lines() + 1, view.entries > INT32_MAX);
-  if (view.row_indices.data != nullptr) visit(view.row_indices, view.entries, false);
-  if (view.column_indices.data != nullptr) visit(view.column_indices, view.entries, false);
+  const SparseView pattern = view.pattern();
+  const int64_t count = pattern.entries;
+  if (view.offsets.data != nullptr) visit(view.offsets, pattern.lines() + 1, count > INT32_MAX);
+  if (view.row_indices.data != nullptr) visit(view.row_indices, count, false);
+  if (view.column_indices.data != nullptr) visit(view.column_indices, count, false);
 }
 
 }  // namespace

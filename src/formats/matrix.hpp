@@ -38,9 +38,9 @@ class HostArrays {
   SparseView view_;
 };
 
-// Calls visit(row, column, position) for each entry in host memory, in the caller's order.
+// for_each_entry, for any layout but BSR.
 template <class Visit>
-void for_each_entry(const SparseView &view, const Visit &visit) {
+void for_each_index(const SparseView &view, const Visit &visit) {
   if (view.layout == SPLA_LAYOUT_COO) {
     for (int64_t k = 0; k < view.entries; ++k)
       visit(view.row_indices[k], view.column_indices[k], k);
@@ -53,6 +53,25 @@ void for_each_entry(const SparseView &view, const Visit &visit) {
       visit(by_column ? indices[k] : line, by_column ? line : indices[k], k);
     }
   }
+}
+
+// Calls visit(row, column, position) for each entry in host memory, in the caller's order. Blocks
+// go row by row, and what they hold beyond the matrix's edge is left out.
+template <class Visit>
+void for_each_entry(const SparseView &view, const Visit &visit) {
+  if (!view.is_bsr()) return for_each_index(view, visit);
+  const BlockShape shape = view.block;
+  for_each_index(view.pattern(), [&](int64_t block_row, int64_t block_column, int64_t block) {
+    const int64_t row = block_row * shape.rows, column = block_column * shape.columns;
+    const int64_t height = std::min<int64_t>(shape.rows, view.rows - row);
+    const int64_t width = std::min<int64_t>(shape.columns, view.columns - column);
+    for (int64_t i = 0; i < height; ++i) {
+      for (int64_t j = 0; j < width; ++j) {
+        visit(row + i, column + j,
+              block * shape.size() + i * shape.row_stride() + j * shape.column_stride());
+      }
+    }
+  });
 }
 
 }  // namespace libspla::core

@@ -40,12 +40,12 @@ void validate_offsets(Backend &holder, const SparseView &view, Stream stream) {
 }
 
 void validate_indices(Backend &holder, const IndexArray &indices, int64_t entries, const char *axis,
-                      int64_t extent, Stream stream) {
+                      int64_t extent, const char *unit, Stream stream) {
   if (indices.data == nullptr) return;
   const int64_t bad = holder.find_bad_index(indices, entries, extent, false, stream);
   if (bad == entries) return;
   fail(SPLA_ERROR_DATA, axis, "_indices[", bad, "] is ", fetch(holder, indices, bad, stream),
-       ", outside the matrix's ", extent, " ", axis, "s counted from ", indices.base,
+       ", outside the matrix's ", extent, unit, axis, "s counted from ", indices.base,
        "; check the shape, index_base and index_type");
 }
 
@@ -68,9 +68,12 @@ void validate_triangle(Context &context, SparseView view, Stream stream) {
 
 void validate(Context &context, const SparseView &view, Stream stream) {
   Backend &holder = context.holder(view.on_device);
-  if (view.offsets.data != nullptr) validate_offsets(holder, view, stream);
-  validate_indices(holder, view.row_indices, view.entries, "row", view.rows, stream);
-  validate_indices(holder, view.column_indices, view.entries, "column", view.columns, stream);
+  const SparseView pattern = view.pattern();
+  const char *unit = view.is_bsr() ? " block " : " ";
+  if (view.offsets.data != nullptr) validate_offsets(holder, pattern, stream);
+  validate_indices(holder, view.row_indices, pattern.entries, "row", pattern.rows, unit, stream);
+  validate_indices(holder, view.column_indices, pattern.entries, "column", pattern.columns, unit,
+                   stream);
   if (view.symmetry != SPLA_SYMMETRY_GENERAL) validate_triangle(context, view, stream);
 }
 

@@ -25,6 +25,7 @@ double break_even_calls(const FormatQuestion &question) {
 }  // namespace
 
 FormatChoice choose_format(const FormatQuestion &question) {
+  if (question.block_size > 0) return {SPLA_FORMAT_BSR, "the matrix comes in blocks"};
   if (!question.on_gpu && !question.cpu_has_vector_kernels)
     return {SPLA_FORMAT_CSR, "the fastest format on a CPU for this type"};
   if (!question.on_gpu && question.dense_columns > 1)

@@ -14,6 +14,7 @@ struct FormatQuestion {
   int64_t rows = 0, entries = 0, value_bytes = 8;
   int64_t expected_calls = 0;  // 0: many
   int64_t max_bytes = 0;       // 0: no cap
+  int64_t block_size = 0;      // the elements of a BSR matrix's block; 0 for other layouts
 };
 
 struct FormatChoice {

@@ -25,6 +25,8 @@ class CopyPlanner {
     const bool transpose = plan_.options.operation != SPLA_OPERATION_PLAIN;
     if (!context.has_gpu()) {
       make_kernel(sort_rows(given_, transpose, context.pool()).view(), false);
+    } else if (given_.is_bsr()) {
+      plan_from_blocks(transpose);
     } else {
       const OrderedCopy copy(runner_, context.host(), given_, transpose,
                              is_packeted() ? nullptr : &plan_.storage);
@@ -39,6 +41,25 @@ class CopyPlanner {
   bool is_packeted() const { return plan_.options.format == SPLA_FORMAT_PACKETED; }
   bool has_fixed_values() const { return plan_.options.values == SPLA_VALUES_FIXED; }
   Storage &map_storage() { return has_fixed_values() ? passing_ : plan_.map_storage; }
+
+  // The host expands the blocks into entries as it sorts them.
+  void plan_from_blocks(bool transpose) {
+    Context &context = *plan_.context;
+    SparseView structure = given_;
+    structure.values = nullptr;
+    const HostArrays host(context, structure, runner_.stream());
+    const SortedRows sorted = sort_rows(host.view(), transpose, context.pool());
+    const auto upload = [&](const auto &array) {
+      return runner_.upload(array.data(), std::ssize(array));
+    };
+    const Temporary<int64_t> offsets = upload(sorted.offsets), sources = upload(sorted.sources);
+    const Temporary<int32_t> indices = upload(sorted.indices);
+    OrderedRows rows = sorted.view();
+    rows.offsets.data = offsets.data();
+    rows.indices.data = indices.data();
+    rows.sources.data = sources.data();
+    make_kernel(rows, false);
+  }
 
   // Host values are uploaded late, so that they add nothing to the sort's memory.
   UntypedValues values_to_hand() {

@@ -76,6 +76,20 @@ void Plan::set_external_values(Product &product, ValueSource values, Stream stre
   product.values = {staged};
 }
 
+void Plan::apply_gate(Product &product, RowVector gate, Stream stream) {
+  const PlanData &plan = *data_;
+  void *staged = static_cast<char *>(product.workspace) + plan.staged_values_offset();
+  plan.context->compute().gate_blocks(staged, plan.type, product.values, gate,
+                                      plan.bsr.shape.size(), plan.bsr.blocks, stream);
+  product.values = {staged};
+}
+
+bool Plan::try_run(const BatchedProduct &product, Stream stream) {
+  if (!data_->kernel->run_batches(product, stream)) return false;
+  if (last_product_) last_product_->mark(stream);
+  return true;
+}
+
 void Plan::run(const Product &product, Stream stream) {
   const Kernel &kernel = *data_->kernel;
   if (product.dot == nullptr || kernel.computes_dot()) {
@@ -102,7 +116,11 @@ void Plan::run(const ColumnBlock &block, Stream stream) {
 }
 
 void Plan::run(const SampledProduct &product, Stream stream) {
-  data_->context->compute().multiply_sampled(product, stream);
+  if (data_->sampler) {
+    data_->sampler->run(product, stream);
+  } else {
+    data_->context->compute().multiply_sampled(product, stream);
+  }
   if (last_product_) last_product_->mark(stream);
 }
 

@@ -26,6 +26,12 @@ class Plan {
   // Gives a prepared product other external values, once the work with the last ones is queued.
   void set_external_values(Product &product, ValueSource values, Stream stream);
 
+  // Replaces a prepared product's values with gated ones, in its workspace.
+  void apply_gate(Product &product, RowVector gate, Stream stream);
+
+  // False, with nothing queued, where the kernel declines.
+  bool try_run(const BatchedProduct &product, Stream stream);
+
   // One column of a prepared product, or several.
   void run(const Product &product, Stream stream);
   void run(const ColumnBlock &block, Stream stream);

@@ -1,5 +1,6 @@
 #include "plan/plan_data.hpp"
 
+#include "bsr/planner.hpp"
 #include "cpu/packets/planner.hpp"
 #include "cpu/vectors/instruction_set.hpp"
 #include "packeted/size_limit.hpp"
@@ -38,7 +39,7 @@ void plan_in_place(const std::shared_ptr<const Matrix> &matrix, PlanData &plan) 
 }
 
 const char *format_name(int32_t format) {
-  constexpr const char *names[] = {"auto", "csr", "coo", "packeted", "vendor"};
+  constexpr const char *names[] = {"auto", "csr", "coo", "packeted", "vendor", "bsr"};
   return names[format];
 }
 
@@ -47,7 +48,9 @@ std::shared_ptr<const PlanData> build(const std::shared_ptr<const Matrix> &matri
   options.format = choice.format;
   auto plan = std::make_shared<PlanData>(*matrix, options, stream);
   plan->reason = text(format_name(choice.format), ": ", choice.why);
-  if (options.kind == SPLA_KIND_SAMPLED) {
+  if (choice.format == SPLA_FORMAT_BSR) {
+    plan_blocks(matrix, *plan);
+  } else if (options.kind == SPLA_KIND_SAMPLED) {
     plan_positions(*matrix, *plan);
   } else if (choice.format == SPLA_FORMAT_CSR && csr_fits_in_place(*matrix, options)) {
     plan_in_place(matrix, *plan);
@@ -100,7 +103,8 @@ void PlanData::add_panels() {
 int64_t PlanData::staged_values_offset() const { return round_up(kernel->scratch().bytes, 256); }
 
 int64_t PlanData::workspace_bytes() const {
-  const bool stages = options.values == SPLA_VALUES_EXTERNAL && map.sources.data != nullptr;
+  const bool reorders = options.values == SPLA_VALUES_EXTERNAL && map.sources.data != nullptr;
+  const bool stages = reorders || (options.gated && kernel);
   return stages ? staged_values_offset() + slots * type_bytes(type) : scratch().bytes;
 }
 
@@ -109,6 +113,12 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
   Context &context = *matrix->context();
   context.compute().synchronize(stream);
   context.pool();  // Products cannot start the workers themselves.
+  const SparseView &given = matrix->view();
+  const bool multiplies = options.kind != SPLA_KIND_SAMPLED && options.kind != SPLA_KIND_SOFTMAX;
+  if (given.is_bsr() && (!multiplies || options.gated)) {
+    const char *why = multiplies ? "a gate needs it" : "the matrix comes in blocks";
+    return build(matrix, options, {SPLA_FORMAT_BSR, why}, stream);
+  }
   if (options.kind == SPLA_KIND_SAMPLED) {
     return build(matrix, options, {SPLA_FORMAT_COO, "each entry's position, to sample at"}, stream);
   }
@@ -120,14 +130,15 @@ std::shared_ptr<const PlanData> build_plan_data(const std::shared_ptr<const Matr
       choose_format({.on_gpu = context.has_gpu(),
                      .csr_in_place = csr_fits_in_place(*matrix, options),
                      .external_values = options.values == SPLA_VALUES_EXTERNAL,
-                     .cpu_has_vector_kernels = cpu::has_vector_kernels(matrix->view().type),
+                     .cpu_has_vector_kernels = cpu::has_vector_kernels(given.type),
                      .dense_columns = options.dense_columns,
-                     .rows = options.operation == SPLA_OPERATION_PLAIN ? matrix->view().rows
-                                                                       : matrix->view().columns,
-                     .entries = matrix->view().entries,
-                     .value_bytes = type_bytes(matrix->view().type),
+                     .rows = options.operation == SPLA_OPERATION_PLAIN ? given.rows : given.columns,
+                     .entries = given.entries,
+                     .value_bytes = type_bytes(given.type),
                      .expected_calls = options.expected_calls,
-                     .max_bytes = options.max_bytes});
+                     .max_bytes = options.max_bytes,
+                     .block_size = given.is_bsr() ? given.block.size() : 0});
+  if (choice.format == SPLA_FORMAT_BSR) return build(matrix, options, choice, stream);
   try {
     auto plan = build(matrix, options, choice, stream);
     if (choice.format != SPLA_FORMAT_PACKETED || options.dense_columns > 1 ||

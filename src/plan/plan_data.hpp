@@ -20,6 +20,7 @@ struct PlanOptions {
   int32_t kind = SPLA_KIND_MULTIPLY;
   int32_t asked_operation = operation;  // the caller's, which decides whether to conjugate
   bool column_major = false;            // the usual layout of the views that the kernel gets
+  bool finite_inputs = false, tf32 = false, gated = false;
 
   // x op(A) is the transpose of op(A)^T x^T, so op(A)^T is stored and the views are transposed.
   bool transposes_views() const { return kind == SPLA_KIND_DENSE_TIMES_SPARSE; }
@@ -43,9 +44,10 @@ struct PlanData {
   std::vector<PlanPart> parts;
 
   Storage storage, map_storage;
-  std::unique_ptr<Kernel> kernel;  // null in a sampled plan, which has only `positions`
-  Positions positions;
-  BsrView bsr;  // in a plan of format BSR
+  std::unique_ptr<Kernel> kernel;    // null in a sampled or softmax plan
+  Positions positions;               // of a sampled plan, unless its format is BSR
+  BsrView bsr;                       // in a plan of format BSR
+  std::unique_ptr<Sampler> sampler;  // of a sampled plan of format BSR
 
   int64_t slots = 0;           // values that the kernel reads, padding included
   void *own_values = nullptr;  // null where it reads the matrix's or the caller's
@@ -56,7 +58,7 @@ struct PlanData {
   void add_panels();
 
   Scratch scratch() const { return kernel ? kernel->scratch() : Scratch{}; }
-  // External values that must be put in the kernel's order wait behind the kernel's scratch.
+  // Values that must be put in the kernel's order, or gated, wait behind the kernel's scratch.
   int64_t staged_values_offset() const;
   int64_t workspace_bytes() const;
 };

@@ -25,6 +25,7 @@ PLAIN_TYPES = {
     "int64_t": ctypes.c_int64,
     "char*": ctypes.c_char_p,
     "void*": ctypes.c_void_p,
+    "uint8_t*": ctypes.c_void_p,
 }
 
 

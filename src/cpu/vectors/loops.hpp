@@ -3,13 +3,15 @@
 
 #include "cpu/vectors/packet_loop.hpp"
 #include "cpu/vectors/row_loops.hpp"
+#include "cpu/vectors/tile_loop.hpp"
 
 namespace libspla::core::cpu {
 namespace {
 
 template <class Ops, class T = typename Ops::Value>
 constexpr VectorKernels<T> kernels_with = {add_packet<Ops, T>, sum_rows<T, Ops::width * sizeof(T)>,
-                                           multiply_passes<T, Ops::width, 8>};
+                                           multiply_passes<T, Ops::width, 8>,
+                                           add_tile<T, Ops::width>};
 
 }  // namespace
 }  // namespace libspla::core::cpu

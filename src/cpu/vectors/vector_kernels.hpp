@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/bsr/tile_terms.hpp"
 #include "cpu/packets/layout.hpp"
 #include "cpu/row_runs.hpp"
 #include "cpu/vectors/instruction_set.hpp"
@@ -73,6 +74,7 @@ struct VectorKernels {
                    T *sums);
   void (*multiply_runs)(const PlainRows<T> &rows, const PlainResult<T> &result,
                         std::span<const RowRun> runs, ColumnRange columns);
+  void (*add_tile)(const TileTerms<T> &tile);
 };
 
 template <class T>

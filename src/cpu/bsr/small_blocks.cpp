@@ -1,0 +1,70 @@
+// Square blocks of 2 to 6 times one column. A block row's sums stay in registers, and only a block
+// that crosses the matrix's edge takes loops of a variable length.
+#include <algorithm>
+#include <array>
+
+#include "cpu/bsr/block_rows.hpp"
+#include "support/types.hpp"
+
+namespace libspla::core::cpu {
+namespace {
+
+constexpr int least_side = 2;
+
+template <class T, int Side, bool ByColumn>
+void multiply_small_blocks(const BsrView &given, const Product &product, BlockRowRange rows) {
+  constexpr int bytes_ahead = 2048;
+  const BsrView bsr = given;  // so that no store can change it
+  const auto *values = static_cast<const T *>(product.values.values);
+  const auto *x = static_cast<const T *>(product.x);
+  const int64_t x_stride = product.x_stride;
+  const Output<T> output(product);
+  for (int64_t block_row = rows.begin; block_row < rows.end; ++block_row) {
+    std::array<T, Side> sums{};
+    for (int64_t k = bsr.offsets[block_row]; k < bsr.offsets[block_row + 1]; ++k) {
+      const T *block = values + bsr.place(k) * Side * Side;
+      const int64_t first = int64_t{bsr.indices[k]} * Side;
+      __builtin_prefetch(reinterpret_cast<const char *>(block) + bytes_ahead);
+      // Rows beyond the edge are summed too, but never stored.
+      const auto add_column = [&](int j) {
+        const T factor = x[(first + j) * x_stride];
+#pragma GCC unroll 6
+        for (int i = 0; i < Side; ++i) {
+          const T value = block[ByColumn ? j * Side + i : i * Side + j];
+          sums[i] += (bsr.conjugate ? conjugated(value) : value) * factor;
+        }
+      };
+      if (first + Side <= bsr.columns) [[likely]] {
+#pragma GCC unroll 6
+        for (int j = 0; j < Side; ++j) add_column(j);
+      } else {
+        for (int j = 0; first + j < bsr.columns; ++j) add_column(j);
+      }
+    }
+    const std::array<T, Side> results = sums;  // a variable index would keep `sums` in memory
+    const int64_t height = std::min<int64_t>(Side, bsr.rows - block_row * Side);
+    for (int64_t i = 0; i < height; ++i) output.store(block_row * Side + i, results[i]);
+  }
+}
+
+template <class T, bool ByColumn>
+constexpr std::array<SmallBlockLoop, 5> loops = {
+    multiply_small_blocks<T, 2, ByColumn>, multiply_small_blocks<T, 3, ByColumn>,
+    multiply_small_blocks<T, 4, ByColumn>, multiply_small_blocks<T, 5, ByColumn>,
+    multiply_small_blocks<T, 6, ByColumn>};
+
+}  // namespace
+
+SmallBlockLoop small_block_loop(BlockShape shape, int32_t type) {
+  return visit_type(type, [&]<class T>(T) -> SmallBlockLoop {
+    if constexpr (!is_half<T>) {
+      const auto &by_side = shape.by_column ? loops<T, true> : loops<T, false>;
+      const int index = shape.rows - least_side;
+      if (shape.rows == shape.columns && index >= 0 && index < std::ssize(by_side))
+        return by_side[index];
+    }
+    return nullptr;
+  });
+}
+
+}  // namespace libspla::core::cpu
