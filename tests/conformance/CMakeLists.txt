@@ -7,7 +7,8 @@ target_compile_options(conformance PRIVATE -O1)
 # Parts that run side by side. A test belongs to the first whose tag it has, or else to the rest.
 # A tag that begins with # names a file.
 set(not_taken "~[.]")
-foreach(tag IN ITEMS large shapes encodings values epilogue matrices bundles tiles panels columns
+foreach(tag IN ITEMS many_tiles layer_orders layer_operands layer_layouts layer
+                     large shapes encodings values epilogue matrices bundles tiles panels columns
                      batches reversed sampled "#contract_memory_test"
                      "#contract_operands_test" "#contract_results_test" contract)
   string(REGEX REPLACE "^#|_test$" "" name ${tag})
@@ -17,5 +18,5 @@ endforeach()
 add_test(NAME conformance_rest COMMAND conformance --filenames-as-tags "${not_taken}")
 
 # Most of the run time is in these loops over elements.
-set_source_files_properties(harness/dense.cpp harness/oracle.cpp harness/values.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(harness/dense.cpp harness/layer.cpp harness/oracle.cpp
+                            harness/values.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -4,6 +4,7 @@
 #include "harness/column_checks.hpp"
 #include "harness/encodings.hpp"
 #include "harness/epilogue.hpp"
+#include "harness/layer.hpp"
 #include "harness/products.hpp"
 #include "harness/sampling.hpp"
 
@@ -161,6 +162,23 @@ TEST_CASE("reduced: the sampled product", "[sanitize]") {
       Sampling(test, given, {.inner = inner, .left_batches = 3, .out_batches = 3}).check(plan);
     }
   });
+}
+
+// Packed operands end where their allocations do.
+TEST_CASE("reduced: a block-sparse layer on each path", "[sanitize][blocks]") {
+  std::vector<layer::Layer> layers;
+  for (layer::Product product : {layer::Product::forward, layer::Product::sampled}) {
+    for (int32_t side : {16, 64}) {
+      layer::Layer &added = layers.emplace_back();
+      added.product = product;
+      added.block_rows = added.block_columns = side;
+      added.cover(136, 72);
+      added.width = 40;
+      added.flags = side == 16 ? SPLA_OPTION_FINITE_INPUTS : SPLA_OPTION_GATED;
+      added.weights = added.x = added.out = {side == 16, layer::Fit::packed};
+    }
+  }
+  layer::check(layers, 1);
 }
 
 TEST_CASE("reduced: fused epilogues", "[sanitize]") {

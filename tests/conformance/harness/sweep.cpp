@@ -50,27 +50,6 @@ bool is_declined_by_vendor(const Format &format, spla_status status) {
          (status == SPLA_ERROR_UNSUPPORTED || status == SPLA_ERROR_LIBRARY_ABSENT);
 }
 
-class Tuning {
- public:
-  explicit Tuning(const char *tuning, const char *afterwards = nullptr) : afterwards_(afterwards) {
-    set(tuning);
-  }
-  Tuning(const Tuning &) = delete;
-  Tuning &operator=(const Tuning &) = delete;
-  ~Tuning() { set(afterwards_); }
-
- private:
-  static void set(const char *tuning) {
-    if (tuning) {
-      setenv("SPLA_TUNING", tuning, 1);
-    } else {
-      unsetenv("SPLA_TUNING");
-    }
-  }
-
-  const char *afterwards_;
-};
-
 // For each back end and format, the first failure in full and the others by name.
 class Report {
  public:
@@ -105,6 +84,14 @@ void run(const Case &test, const std::function<void(const Case &)> &body, Report
 }
 
 }  // namespace
+
+void Tuning::set(const char *tuning) {
+  if (tuning) {
+    setenv("SPLA_TUNING", tuning, 1);
+  } else {
+    unsetenv("SPLA_TUNING");
+  }
+}
 
 Problem::Problem(const Sample &sample, int32_t type, int32_t operation)
     : oracle(sample, type, operation),

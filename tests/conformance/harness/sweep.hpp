@@ -16,6 +16,22 @@ struct Format {
   const char *tuning;  // SPLA_TUNING, which takes small matrices to each packeted encoding
 };
 
+// Sets SPLA_TUNING while it lives; null unsets it.
+class Tuning {
+ public:
+  explicit Tuning(const char *tuning, const char *afterwards = nullptr) : afterwards_(afterwards) {
+    set(tuning);
+  }
+  Tuning(const Tuning &) = delete;
+  Tuning &operator=(const Tuning &) = delete;
+  ~Tuning() { set(afterwards_); }
+
+ private:
+  static void set(const char *tuning);
+
+  const char *afterwards_;
+};
+
 enum class Formats {
   all,       // with vendor, where it is supported
   own,       // libspla's, with each tuning
