@@ -282,6 +282,16 @@ class CudaBackend final : public Backend {
     gpu::multiply_sampled(product, traits(), stream);
   }
 
+  void load_softmax(int32_t type) override {
+    const CurrentBesideCaptures scope(device_);
+    load_softmax_kernels(type);
+  }
+
+  void softmax(const Softmax &softmax, Stream stream) override {
+    const Current scope(device_);
+    gpu::softmax(softmax, stream);
+  }
+
  private:
   template <class Make>
   std::unique_ptr<Kernel> make_in_context(const Make &make) {

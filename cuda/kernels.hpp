@@ -67,6 +67,10 @@ std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel, const Panels
 void load_sampled_kernels(int32_t type);
 void multiply_sampled(const SampledProduct &product, const DeviceTraits &device, Stream stream);
 
+// softmax.cu
+void load_softmax_kernels(int32_t type);
+void softmax(const Softmax &softmax, Stream stream);
+
 // vendor.cpp
 void require_vendor();
 std::unique_ptr<Kernel> make_vendor_kernel(const CsrView &csr, int32_t type);

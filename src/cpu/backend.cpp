@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "cpu/kernels.hpp"
+#include "cpu/softmax.hpp"
 #include "support/array.hpp"
 #include "support/types.hpp"
 
@@ -191,6 +192,8 @@ class CpuBackend final : public Backend {
   void multiply_sampled(const SampledProduct &product, Stream /*stream*/) override {
     cpu::multiply_sampled(product, pool_);
   }
+
+  void softmax(const Softmax &softmax, Stream /*stream*/) override { cpu::softmax(softmax, pool_); }
 
  private:
   ThreadPool &pool_;
