@@ -36,10 +36,29 @@ class KernelInContext final : public Kernel {
     const Current scope(device_);
     kernel_->run_block(block, stream);
   }
+  bool run_batches(const BatchedProduct &product, Stream stream) const override {
+    const Current scope(device_);
+    return kernel_->run_batches(product, stream);
+  }
 
  private:
   const Device &device_;
   std::unique_ptr<Kernel> kernel_;
+};
+
+class SamplerInContext final : public Sampler {
+ public:
+  SamplerInContext(const Device &device, std::unique_ptr<Sampler> sampler)
+      : device_(device), sampler_(std::move(sampler)) {}
+
+  void run(const SampledProduct &product, Stream stream) const override {
+    const Current scope(device_);
+    sampler_->run(product, stream);
+  }
+
+ private:
+  const Device &device_;
+  std::unique_ptr<Sampler> sampler_;
 };
 
 // An event, since the marked stream may be gone by the time we wait.
@@ -280,6 +299,24 @@ class CudaBackend final : public Backend {
   void multiply_sampled(const SampledProduct &product, Stream stream) override {
     const Current scope(device_);
     gpu::multiply_sampled(product, traits(), stream);
+  }
+
+  std::unique_ptr<Kernel> bsr_kernel(const BsrView &bsr, int32_t type, const BsrOptions &options,
+                                     Storage &storage) override {
+    return make_in_context([&] { return make_bsr_kernel(bsr, type, options, storage, traits()); });
+  }
+
+  std::unique_ptr<Sampler> bsr_sampler(const BsrView &bsr, int32_t type, const BsrOptions &options,
+                                       Storage &storage) override {
+    const CurrentBesideCaptures scope(device_);
+    return std::make_unique<SamplerInContext>(
+        device_, make_bsr_sampler(bsr, type, options, storage, traits()));
+  }
+
+  void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,
+                   int64_t block_size, int64_t blocks, Stream stream) override {
+    const Current scope(device_);
+    gpu::gate_blocks(destination, type, values, gate, block_size, blocks, stream);
   }
 
   void load_softmax(int32_t type) override {

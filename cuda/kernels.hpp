@@ -67,6 +67,18 @@ std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel, const Panels
 void load_sampled_kernels(int32_t type);
 void multiply_sampled(const SampledProduct &product, const DeviceTraits &device, Stream stream);
 
+// bsr.cpp: for any block, type and operands. Making a kernel also loads what gate_blocks needs.
+std::unique_ptr<Kernel> make_bsr_kernel(const BsrView &view, int32_t type,
+                                        const BsrOptions &options, Storage &storage,
+                                        const DeviceTraits &device);
+std::unique_ptr<Sampler> make_bsr_sampler(const BsrView &view, int32_t type,
+                                          const BsrOptions &options, Storage &storage,
+                                          const DeviceTraits &device);
+
+// bsr_gate.cu
+void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,
+                 int64_t block_size, int64_t blocks, Stream stream);
+
 // softmax.cu
 void load_softmax_kernels(int32_t type);
 void softmax(const Softmax &softmax, Stream stream);
