@@ -4,7 +4,8 @@ A = libspla.matrix(S, device="auto")
 y = A @ x
 """
 
-from ._constructors import coo, csc, csr, matrix, read
+from ._constructors import bsr, coo, csc, csr, matrix, read
+from ._layer import LayerProducts
 from ._library import Error, include_dir, library_path
 from ._library import version as __version__
 from ._matrix import Matrix
@@ -14,8 +15,10 @@ from ._sampled import sddmm
 __all__ = [
     "DeviceArray",
     "Error",
+    "LayerProducts",
     "Matrix",
     "__version__",
+    "bsr",
     "coo",
     "csc",
     "csr",

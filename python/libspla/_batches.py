@@ -9,7 +9,7 @@ from . import _abi
 from ._view import View
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
     length: int
     strides: tuple[int, ...]  # one for each view
 
@@ -19,15 +19,16 @@ def _stride(view: View, axis: int) -> int:
     return view.strides[axis] if -axis <= len(view.shape) and view.shape[axis] > 1 else 0
 
 
-def _merged_axes(views: Sequence[View]) -> list[_Axis]:
+def merged_axes(views: Sequence[View]) -> list[Axis]:
+    """The batch axes of the last view, with neighbours joined where all views allow it."""
     shape = views[-1].shape
-    axes: list[_Axis] = []
+    axes: list[Axis] = []
     for axis in range(-len(shape), -2):
         length, strides = shape[axis], tuple(_stride(view, axis) for view in views)
         if axes and axes[-1].strides == tuple(length * stride for stride in strides):
-            axes[-1] = _Axis(axes[-1].length * length, strides)
+            axes[-1] = Axis(axes[-1].length * length, strides)
         elif length != 1:
-            axes.append(_Axis(length, strides))
+            axes.append(Axis(length, strides))
     return axes
 
 
@@ -39,7 +40,7 @@ def calls(*views: View) -> Iterator[list[_abi.spla_dense]]:
     """
     if 0 in views[-1].shape[:-2]:
         return
-    *looped, batch = sorted(_merged_axes(views)) or [_Axis(1, (0,) * len(views))]
+    *looped, batch = sorted(merged_axes(views)) or [Axis(1, (0,) * len(views))]
     for position in itertools.product(*(range(axis.length) for axis in looped)):
         arguments = []
         for index, view in enumerate(views):

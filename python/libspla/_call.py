@@ -78,7 +78,7 @@ class Call(ABC):
         if target.gpu is None:
             self._store.await_updates()
             self._run_for_host(plans, sources, target)
-        elif any(view.needs_wait or view.stream != target.stream for view in (*sources, target)):
+        elif _operands.need_waiting(sources, target):
             for source in sources:
                 plans.context.synchronize(source.stream)
             self._store.await_updates()

@@ -1,17 +1,12 @@
 """Matrix Market files."""
 
-import ctypes
 import os
 from typing import Any
 
-import numpy as np
-
-from . import _abi, _types
+from . import _abi, _conversions, _types
 from ._context import Handle, cpu_context
 from ._entries import Entries, kept_entries
 from ._library import check, created, lib, sized
-from ._memory import allocate
-from ._view import host_view
 
 Path = str | bytes | os.PathLike[Any]
 
@@ -34,22 +29,7 @@ def read_entries(path: Path, dtype: Any) -> Entries:
     info = sized(_abi.spla_matrix_info)
     check(lib.spla_matrix_get_info(matrix.pointer, info))
     type = next(name for name, number in _types.VALUE_TYPES.items() if number == info.type)
-    count = ctypes.c_int64()
-    check(lib.spla_matrix_count_exported(matrix.pointer, None, count))
-
-    offsets = host_view(np.empty(info.rows + 1, np.int32 if count.value < 2**31 else np.int64))
-    columns = allocate(context, (count.value,), "int32")
-    values = allocate(context, (count.value,), type)
-    buffers = sized(
-        _abi.spla_sparse_buffers,
-        capacity=count.value,
-        offsets=offsets.pointer,
-        column_indices=columns.pointer,
-        values=values.pointer,
-        offset_type=_types.INDEX_TYPES[offsets.type],
-    )
-    check(lib.spla_matrix_to_csr(matrix.pointer, buffers, None))
-    return Entries("csr", (info.rows, info.columns), offsets, columns, values)
+    return _conversions.exported(matrix, (info.rows, info.columns), type, context)
 
 
 def write_entries(entries: Entries, type: str, path: Path) -> None:

@@ -13,10 +13,19 @@ from ._plans import Key
 _ROW_BYTES = (16, 32, 64, 128)
 _WIDE = 4096
 _SEVERAL = 2  # for plans that only tell one column from more
+# The same for blocks, in columns: tensor cores take narrow tiles for few, and merge for many.
+_BLOCK_COLUMNS = (1, 64, 128, 512)
+
+
+def block_class(columns: int) -> int:
+    """The width that a plan of blocks is tuned for. The order of x plays no part."""
+    return next((most for most in _BLOCK_COLUMNS if columns <= most), _WIDE)
 
 
 def tuned_key(key: Key, columns: int, column_major: bool, format: str, on_gpu: bool) -> Key:
     """The key of the plan for this x, where `key` is that of the plan for a vector."""
+    if format == "bsr" and on_gpu:
+        return key.tuned_for(block_class(columns))
     if columns <= 1 or format == "vendor" or key.role == "sampled":
         return key
     if not on_gpu:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _files, _operands, _pickling, _types
-from ._entries import Entries
+from . import _conversions, _files, _operands, _pickling, _types
+from ._entries import Entries, checked_block
 from ._kinds import KNOWN
 from ._memory import host_copy
 from ._multiply import Product
@@ -18,7 +18,7 @@ _PLAIN_REALS = {float, int, np.float32, np.float64}
 
 
 class Matrix:
-    """A sparse matrix as a linear operator. Make one with matrix, csr, csc, coo or read."""
+    """A sparse matrix as a linear operator. Make one with matrix, csr, csc, coo, bsr or read."""
 
     __module__ = "libspla"
     __array_ufunc__ = None  # so that NumPy and CuPy leave x @ A to us
@@ -26,7 +26,7 @@ class Matrix:
 
     def __init__(self, store: Store, transposed: bool = False, conjugated: bool = False) -> None:
         if not isinstance(store, Store):
-            raise TypeError("make a Matrix with libspla.matrix, csr, csc, coo or read")
+            raise TypeError("make a Matrix with libspla.matrix, csr, csc, coo, bsr or read")
         self._store = store
         self._transposed = transposed
         self._conjugated = conjugated  # even of a real matrix, for external values may be complex
@@ -39,8 +39,14 @@ class Matrix:
 
     @property
     def nnz(self) -> int:
-        """The entries as given, with duplicates and stored zeros."""
+        """The entries as given, with duplicates and stored zeros. Blocks count in full."""
         return self._store.nnz
+
+    @property
+    def block(self) -> tuple[int, int] | None:
+        """The rows and columns of each block, if the matrix is made of blocks."""
+        block = self._store.block
+        return block[::-1] if block and self._transposed else block
 
     @property
     def dtype(self) -> Any:
@@ -63,8 +69,9 @@ class Matrix:
 
     def __repr__(self) -> str:
         rows, columns = self.shape
+        blocks = " in {}x{} blocks".format(*self.block) if self.block else ""
         return (
-            f"<libspla.Matrix {rows}x{columns}, {self.nnz} entries, {self._store.type}, "
+            f"<libspla.Matrix {rows}x{columns}, {self.nnz} entries{blocks}, {self._store.type}, "
             f"device {self.device}, format {self.format}>"
         )
 
@@ -190,17 +197,25 @@ class Matrix:
         if self._key.conjugated:
             raise ValueError("this is a conjugated view; update the matrix that it came from")
         store.context.require_usable()
-        store.update_values(_operands.values_view(values, store.nnz, store.type, store.context))
+        view = _operands.values_view(values, store.values_shape, store.type, store.context)
+        store.update_values(view)
 
     def to_scipy(self) -> Any:
         """A SciPy sparse array with its own copy of the entries. Half types become float32."""
-        from scipy import sparse
+        return _conversions.to_scipy(self._entries(), _types.promote(self._store.type, "float32"))
 
-        entries, type = self._entries(), _types.promote(self._store.type, "float32")
-        major, minor = host_copy(entries.major), host_copy(entries.minor)
-        values = host_copy(entries.values, type) if entries.values else np.ones(self.nnz, type)
-        arrays = (values, (major, minor)) if entries.layout == "coo" else (values, minor, major)
-        return getattr(sparse, f"{entries.layout}_array")(arrays, shape=entries.shape)
+    def to_bsr(self, block: int | tuple[int, int]) -> "Matrix":
+        """A new matrix of sorted blocks of this size: those with an entry, filled with zeros."""
+        return self._converted(checked_block(block))
+
+    def to_csr(self) -> "Matrix":
+        """A new matrix of sorted rows, with duplicates summed. Zeros in blocks stay stored."""
+        return self._converted(None)
+
+    def _converted(self, block: tuple[int, int] | None) -> "Matrix":
+        old = self._store
+        entries = _conversions.to_rows(self._entries(), old.type, old.context, block)
+        return Matrix(Store(old.context, entries, old.type, "auto", old.allowances))
 
     def write(self, path: _files.Path) -> None:
         """Writes a Matrix Market file, gzipped if the path ends in .gz."""

@@ -1,5 +1,6 @@
 """Checks dense arguments, and brings them into a form that the library takes."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,18 +71,28 @@ def packed(kind: Kind, array: Any, view: View, type: str, context: Context) -> V
     return copy_of(view, type, cpu_context() if view.gpu is None else context)
 
 
-def output_view(out: Any, first: Operand, shape: tuple[int, ...], type: str) -> View:
+def need_waiting(sources: list[View], target: View) -> bool:
+    """Whether no one stream of a GPU orders all work on these arrays."""
+    return any(view.needs_wait or view.stream != target.stream for view in (*sources, target))
+
+
+def writable_view(out: Any, gpu: int | None) -> View:
     kind = kind_of(out)
     kind.refuse_gradients(out, "out")
     kind.require_writable(out)
-    view = kind.view(out, "out", first.view.gpu)
+    view = kind.view(out, "out", gpu)
+    if view.read_only:
+        raise ValueError("out is read-only")
+    return view
+
+
+def output_view(out: Any, first: Operand, shape: tuple[int, ...], type: str) -> View:
+    view = writable_view(out, first.view.gpu)
     if view.shape != shape:
         raise ValueError(f"out has the shape {view.shape} but the result has {shape}")
     if view.type != type:
         raise TypeError(f"out has the dtype {view.type} but the result has {type}")
     require_beside(first, view, "out")
-    if view.read_only:
-        raise ValueError("out is read-only")
     axes = zip(shape, view.strides, strict=True)
     if 0 not in shape and any(count > 1 and stride == 0 for count, stride in axes):
         raise ValueError("out has a stride of zero, so its elements overlap")
@@ -90,17 +101,21 @@ def output_view(out: Any, first: Operand, shape: tuple[int, ...], type: str) -> 
     return view
 
 
-def values_view(values: Any, count: int, type: str, context: Context) -> View:
-    """New values for a matrix."""
+def values_view(values: Any, shape: tuple[int, ...], type: str, context: Context) -> View:
+    """New values for a matrix, as a vector. They come as one, or in this shape."""
+    count = math.prod(shape)
     kind = kind_of(values)
     array = kind.readable(values, "values")
     view = kind.view(array, "values", context.gpu)
-    if view.shape != (count,):
-        raise ValueError(f"values has the shape {view.shape} but the matrix has {count} entries")
+    if view.shape not in ((count,), shape):
+        blocks = f", as {shape}" if len(shape) > 1 else ""
+        raise ValueError(
+            f"values has the shape {view.shape} but the matrix has {count} entries{blocks}"
+        )
     if view.gpu is not None:
         require_device(view, context, "values")
     _types.require_convertible(view.type, type, "values")
-    return packed(kind, array, view, type, context)
+    return packed(kind, array, view, type, context).flattened(len(view.shape))
 
 
 def refuse_overlap(operands: list[Operand], out: View) -> None:

@@ -20,6 +20,7 @@ FORMATS = {
     "coo": _abi.SPLA_FORMAT_COO,
     "packeted": _abi.SPLA_FORMAT_PACKETED,
     "vendor": _abi.SPLA_FORMAT_VENDOR,
+    "bsr": _abi.SPLA_FORMAT_BSR,
 }
 
 _spmv = lib.spla_spmv
@@ -32,7 +33,7 @@ class Key(NamedTuple):
     type: str
     transposed: bool = False
     conjugated: bool = False
-    role: str = "own"  # with the matrix's values; or "external", or "sampled"
+    role: str = "own"  # with the matrix's values; or "external", "gated", "sampled" or "softmax"
     columns: int = 1
     column_major: bool = False
 
@@ -41,6 +42,17 @@ class Key(NamedTuple):
 
     def tuned_for(self, columns: int, column_major: bool = False) -> "Key":
         return Key(self.type, self.transposed, self.conjugated, self.role, columns, column_major)
+
+
+class Allowances(NamedTuple):
+    """What the caller lets the plans of a block-sparse matrix do for speed."""
+
+    finite_inputs: bool = False
+    tf32: bool = False
+
+    def flags(self, type: str) -> int:
+        finite = _abi.SPLA_OPTION_FINITE_INPUTS if self.finite_inputs else 0
+        return finite | (_abi.SPLA_OPTION_TF32 if self.tf32 and type == "float32" else 0)
 
 
 class Plans:
@@ -89,7 +101,7 @@ class Plans:
             check(status)
 
     def run(self, function: Any, product: Any, stream: int) -> None:
-        """Calls spla_multiply or spla_multiply_sampled."""
+        """Calls spla_multiply, or another function that takes a plan, a struct and a stream."""
         idle = self._idle_in_lane(stream)
         try:
             plan = idle.pop()

@@ -24,7 +24,8 @@ class SampledProduct(Call):
         return _types.matrix_type(None, _types.promote(*(source.type for source in sources)))
 
     def _plans(self, sources: list[View], target: View) -> Plans:
-        return self._store.plans_for(Key(target.type, role="sampled"), target.stream)
+        key = Key(target.type, role="sampled")
+        return self._store.plans_for(key, target.stream, sources[0].shape[-1])
 
     def _run(self, plans: Plans, sources: list[View], target: View, stream: int) -> None:
         if self._matrix._transposed:

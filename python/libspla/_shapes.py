@@ -3,7 +3,7 @@
 Shape = tuple[int, ...]
 
 
-def _broadcast(first: Shape, second: Shape, names: str) -> Shape:
+def broadcast(first: Shape, second: Shape, names: str) -> Shape:
     longer, shorter = (first, second) if len(first) >= len(second) else (second, first)
     batch = list(longer)
     for axis in range(-len(shorter), 0):
@@ -29,7 +29,7 @@ def of_product(matrix: Shape, nnz: int, x: Shape, values: Shape | None, from_lef
     if values is not None:
         if not values or values[-1] != nnz:
             raise ValueError(f"values has the shape {values} but the matrix has {nnz} entries")
-        batch = _broadcast(batch, values[:-1], "x and values")
+        batch = broadcast(batch, values[:-1], "x and values")
     return (*batch, *core[:-1], columns) if from_left else (*batch, rows, *core[1:])
 
 
@@ -41,4 +41,11 @@ def of_sampled_product(matrix: Shape, nnz: int, left: Shape, right: Shape) -> Sh
             f"dimension mismatch: left is {left} and right is {right}, but the matrix needs "
             f"({rows}, k) and (k, {columns})"
         )
-    return (*_broadcast(left[:-2], right[:-2], "left and right"), nnz)
+    return (*broadcast(left[:-2], right[:-2], "left and right"), nnz)
+
+
+def feature_axis_of(shape: Shape, axis: int, features: int, what: str) -> int:
+    """Counted from the front, once it is known to hold that many features."""
+    if not -len(shape) <= axis < len(shape) or shape[axis] != features:
+        raise ValueError(f"{what} has the shape {shape}, but needs {features} along axis {axis}")
+    return axis % len(shape)

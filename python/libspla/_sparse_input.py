@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from ._entries import Entries, given_entries
+from ._entries import Entries, given_blocks, given_entries
 
 
 def _is_sparse_in(module: str, source: object) -> bool:
@@ -13,21 +13,21 @@ def _is_sparse_in(module: str, source: object) -> bool:
 def _from_scipy_or_cupy(source: Any) -> Entries:
     if len(source.shape) != 2:
         raise ValueError(f"the matrix must have two dimensions, but has the shape {source.shape}")
-    if source.format not in ("csr", "csc", "coo"):
-        # As COO, blocks keep the order of their values.
-        source = source.tocoo() if source.format == "bsr" else source.tocsr()
+    if source.format not in ("csr", "csc", "coo", "bsr"):
+        source = source.tocsr()
     if source.format == "coo":
         return given_entries("coo", source.row, source.col, source.data, source.shape)
     used = int(source.indptr[-1])  # The arrays may have room to spare.
     indices, values = source.indices[:used], source.data[:used]
+    if source.format == "bsr":
+        return given_blocks("csr", source.indptr, indices, values, source.shape)
     return given_entries(source.format, source.indptr, indices, values, source.shape)
 
 
 def _from_torch(source: Any) -> Entries:
     layout = str(source.layout).removeprefix("torch.sparse_")
-    if layout not in ("csr", "csc", "coo"):
-        remedy = "to_sparse_coo" if layout in ("bsr", "bsc") else "to_sparse_csr"
-        raise TypeError(f"the tensor has the layout {source.layout}; use its {remedy}()")
+    if layout not in ("csr", "csc", "coo", "bsr", "bsc"):
+        raise TypeError(f"the tensor has the layout {source.layout}; use its to_sparse_csr()")
     if source.dim() != 2 or source.dense_dim() != 0:
         raise ValueError(
             f"the tensor must have two sparse dimensions and no others, but has the shape "
@@ -37,11 +37,13 @@ def _from_torch(source: Any) -> Entries:
     if layout == "coo":
         # The public accessors refuse a tensor with duplicates.
         arrays = (*source._indices(), source._values())
-    elif layout == "csr":
+    elif layout in ("csr", "bsr"):
         arrays = (source.crow_indices(), source.col_indices(), source.values())
     else:
         arrays = (source.ccol_indices(), source.row_indices(), source.values())
     major, minor, values = arrays
+    if layout in ("bsr", "bsc"):
+        return given_blocks("csr" if layout == "bsr" else "csc", major, minor, values, source.shape)
     return given_entries(layout, major, minor, values, source.shape)
 
 
@@ -52,5 +54,5 @@ def entries_of(source: object) -> Entries:
         return _from_torch(source)
     raise TypeError(
         f"expected a sparse matrix of SciPy, CuPy or torch, not {type(source).__name__}; "
-        "for plain arrays use libspla.csr, csc or coo"
+        "for plain arrays use libspla.csr, csc, coo or bsr"
     )

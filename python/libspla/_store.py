@@ -12,14 +12,17 @@ from ._entries import Entries
 from ._hints import nearest_first, tuned_key
 from ._memory import allocate, copy_of
 from ._planning import make_plans
-from ._plans import Key, Plans
+from ._plans import Allowances, Key, Plans
 from ._view import View, host_view
 
 
 class Store:
-    def __init__(self, context: Context, entries: Entries, type: str, format: str) -> None:
-        self.context, self.type, self.format = context, type, format
-        self.shape, self.nnz = entries.shape, entries.nnz
+    def __init__(
+        self, context: Context, entries: Entries, type: str, format: str, allowances: Allowances
+    ) -> None:
+        self.context, self.type, self.format, self.allowances = context, type, format, allowances
+        self.shape, self.nnz, self.block = entries.shape, entries.nnz, entries.block
+        self.values_shape = entries.values_shape
         self.plans: dict[Key, Plans] = {}  # several keys may share one
         # Once updatable, the values are in _latest, where the context computes. The library then
         # borrows the pattern alone, since what it borrows must not change.
@@ -60,7 +63,8 @@ class Store:
     def plans_for(
         self, key: Key, stream: int = 0, columns: int = 1, column_major: bool = False
     ) -> Plans:
-        key = tuned_key(key, columns, column_major, self.format, self.context.gpu is not None)
+        format = "bsr" if self.block and self.format == "auto" else self.format
+        key = tuned_key(key, columns, column_major, format, self.context.gpu is not None)
         plans = self.plans.get(key)
         if plans is None:
             with self._lock:
@@ -150,7 +154,7 @@ class Store:
         context.require_usable()
         if key.role != "own":
             pattern = self._entries._replace(values=None)
-            return make_plans(context, pattern, key, self.format)
+            return make_plans(context, pattern, key, self.format, self.allowances)
         capturing = _driver.capture_id(stream) is not None
         if self._update_was_captured or (self._update_in_flight and capturing):
             raise ValueError(
@@ -163,7 +167,7 @@ class Store:
         if entries.values and type != self.type:
             home = cpu_context() if entries.values.gpu is None else context
             entries = entries._replace(values=copy_of(entries.values, type, home))
-        plans = make_plans(context, entries, key, self.format, self.updatable)
+        plans = make_plans(context, entries, key, self.format, self.allowances, self.updatable)
         if plans.uses_matrix and entries.values and type != self.type:
             plans.kept_bytes += entries.values.nbytes
         if self._latest is not None:

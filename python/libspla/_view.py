@@ -56,6 +56,11 @@ class View(NamedTuple):
     def as_column(self) -> "View":
         return self._replace(shape=(*self.shape, 1), strides=(*self.strides, 0))
 
+    def flattened(self, axes: int) -> "View":
+        """With the last `axes` axes, which must be packed, as one."""
+        shape = (*self.shape[:-axes], math.prod(self.shape[-axes:]))
+        return self._replace(shape=shape, strides=(*self.strides[:-axes], self.element_bytes))
+
     def transposed(self) -> "View":
         """With the last two axes swapped."""
         shape, strides = ((*axes[:-2], axes[-1], axes[-2]) for axes in (self.shape, self.strides))

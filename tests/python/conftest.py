@@ -60,6 +60,19 @@ def hints(monkeypatch):
 
 
 @pytest.fixture
+def plan_options(monkeypatch):
+    """The spla_plan_options of each plan that is made."""
+    given, create = [], libspla._library.lib.spla_plan_create
+
+    def recording(matrix, options, *rest):
+        given.append(options)
+        return create(matrix, options, *rest)
+
+    monkeypatch.setattr(libspla._library.lib, "spla_plan_create", recording)
+    return given
+
+
+@pytest.fixture
 def gpu_classes(monkeypatch):
     """Makes the CPU choose its plans as a GPU does."""
     tuned_key = libspla._store.tuned_key

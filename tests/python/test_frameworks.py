@@ -56,12 +56,9 @@ def test_torch_tensors_that_are_no_sparse_matrix(torch):
             libspla.matrix(tensor)
 
 
-@pytest.mark.parametrize("layout", ["strided", "sparse_bsr", "sparse_bsc"])
-def test_torch_advice_on_a_layout_works(torch, layout):
+def test_torch_advice_on_a_dense_tensor_works(torch):
     S = sparse(shape=(6, 4))
     tensor = torch.tensor(S.toarray())
-    if layout != "strided":
-        tensor = tensor.to_sparse(layout=getattr(torch, layout), blocksize=(2, 2))
     with pytest.raises(TypeError) as refusal:
         libspla.matrix(tensor)
     remedy = str(refusal.value).split()[-1].removesuffix("()")

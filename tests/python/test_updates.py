@@ -92,7 +92,7 @@ def test_update_through_a_view(device):
 def test_order_is_that_of_to_scipy(device, layout):
     A = libspla.matrix(sparse().asformat(layout), device)
     S = A.to_scipy()
-    S.data = dense(A.nnz, seed=7)
+    S.data = dense(S.data.shape, seed=7)
     A.update_values(S.data)
     assert_acts_as(A, S)
 

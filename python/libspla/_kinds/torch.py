@@ -14,7 +14,7 @@ _Tensor = torch.Tensor
 _DTYPES = {name: getattr(torch, name) for name in _types.VALUE_TYPES}
 _COMPLEX = {dtype for dtype in _DTYPES.values() if dtype.is_complex}
 # The public spelling makes a Stream object, which takes as long as all our other work.
-_current_stream = getattr(
+current_stream = getattr(
     torch._C, "_cuda_getCurrentRawStream", lambda gpu: torch.cuda.current_stream(gpu).cuda_stream
 )
 
@@ -80,7 +80,7 @@ class TorchKind(Kind):
         view = View(array, pointer, tuple(array.shape), strides, _types.name_of(array.dtype))
         if array.is_cpu:
             return view
-        return view._replace(gpu=array.get_device(), stream=_current_stream(array.get_device()))
+        return view._replace(gpu=array.get_device(), stream=current_stream(array.get_device()))
 
     def packed(self, array: Any, type: str) -> Any:
         return array.to(getattr(torch, type)).contiguous()
@@ -104,7 +104,7 @@ class TorchKind(Kind):
             target = out.data_ptr()
         except RuntimeError:  # A tensor with no dense memory; the general product says which.
             return None
-        plans.spmv(alpha, source, beta, target, 0 if gpu is None else _current_stream(gpu))
+        plans.spmv(alpha, source, beta, target, 0 if gpu is None else current_stream(gpu))
         return out
 
 

@@ -16,7 +16,7 @@ def _adjoint(tensor: Tensor) -> Tensor:
     return _conjugate(tensor).mT
 
 
-def _with_shared_batches_inside(left: Tensor, right: Tensor, batch: torch.Size) -> list[Tensor]:
+def with_shared_batches_inside(left: Tensor, right: Tensor, batch: torch.Size) -> list[Tensor]:
     """Factors whose product is that of `left` and `right`, summed to the batch shape given.
 
     Summing afterwards would take memory for the entries of every batch.
@@ -52,7 +52,7 @@ def _matmul_backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
         ).sum_to_size(ctx.x_shape)
     if x is not None:
         left, right = (_adjoint(x), gradient) if from_left else (gradient, _adjoint(x))
-        factors = _with_shared_batches_inside(left, right, values.shape[:-1])
+        factors = with_shared_batches_inside(left, right, values.shape[:-1])
         sampled = _ops.sddmm(handle, *factors, values.shape[-1], transposed).reshape(values.shape)
         for_values = _conjugate(sampled) if conjugated else sampled
     return None, for_x, for_values, None, None, None, None

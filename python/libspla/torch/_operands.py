@@ -9,13 +9,15 @@ _VALUE_TYPES = tuple(getattr(torch, name) for name in _types.VALUE_TYPES)
 _AUTOCAST_TYPES = (torch.float32, torch.float16, torch.bfloat16)
 
 
-def checked_shape(tensor: Tensor, what: str, device: torch.device) -> tuple[int, ...]:
+def checked_shape(
+    tensor: Tensor, what: str, device: torch.device | None, beside: str = "the matrix"
+) -> tuple[int, ...]:
     if not isinstance(tensor, Tensor):
         raise TypeError(f"{what} must be a tensor, not {type(tensor).__name__}")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise TypeError(f"{what} must be a dense tensor, neither sparse nor nested")
-    if tensor.device != device:
-        raise ValueError(f"{what} is on the device {tensor.device} but the matrix is on {device}")
+    if device is not None and tensor.device != device:
+        raise ValueError(f"{what} is on the device {tensor.device} but {beside} is on {device}")
     # A custom operator would drop the tangent without a word.
     if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
         raise TypeError(f"{what} has a forward-mode tangent, but only reverse mode is supported")
@@ -29,4 +31,11 @@ def common_type(first: Tensor, second: Tensor) -> torch.dtype:
         raise TypeError(f"the operands give the type {dtype}; convert one to floating point")
     if dtype in _AUTOCAST_TYPES and torch.is_autocast_enabled(device):
         return torch.get_autocast_dtype(device)
+    return dtype
+
+
+def real_type(first: Tensor, second: Tensor) -> torch.dtype:
+    dtype = common_type(first, second)
+    if dtype.is_complex:
+        raise TypeError(f"the operands give the type {dtype}, but block-sparse layers are real")
     return dtype

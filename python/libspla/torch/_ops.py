@@ -16,7 +16,7 @@ from ._handles import store_of
 
 # A graph that torch.compile captured by itself would replay one matrix for every handle, and could
 # outlive it. This tag makes it leave the operators between its graphs.
-_OPTIONS = {"tags": (torch.Tag.cudagraph_unsafe,)} if hasattr(torch.Tag, "cudagraph_unsafe") else {}
+OPTIONS = {"tags": (torch.Tag.cudagraph_unsafe,)} if hasattr(torch.Tag, "cudagraph_unsafe") else {}
 
 
 def _require_plan_if_capturing(matrix: Matrix, key: Key, operand: Tensor) -> None:
@@ -83,7 +83,7 @@ def _fake_sddmm(
     return left.new_empty((*torch.broadcast_shapes(left.shape[:-2], right.shape[:-2]), length))
 
 
-matmul = torch.library.custom_op("libspla::matmul", _matmul, mutates_args=(), **_OPTIONS)
+matmul = torch.library.custom_op("libspla::matmul", _matmul, mutates_args=(), **OPTIONS)
 matmul.register_fake(_fake_matmul)
-sddmm = torch.library.custom_op("libspla::sddmm", _sddmm, mutates_args=(), **_OPTIONS)
+sddmm = torch.library.custom_op("libspla::sddmm", _sddmm, mutates_args=(), **OPTIONS)
 sddmm.register_fake(_fake_sddmm)
