@@ -193,8 +193,9 @@ def test_a_copy_outlives_its_source_and_moves(torch, device, duplicate):
 
 
 def test_made_on_the_meta_device(torch, device):
-    layer = Linear(layout_of(3, 4), 4, device="meta").to_empty(device=device)
-    layer.reset_parameters()
+    layer = Linear(layout_of(3, 4), 4, device="meta")
+    assert layer(torch.ones(3, 16, device="meta")).shape == (3, 12)
+    layer.to_empty(device=device).reset_parameters()
     assert torch.equal(layer.layout.cpu(), layout_of(3, 4))
     assert_as_twin(layer, normal((3, 16), device, "float32"), twin_along(-1), "float32")
 

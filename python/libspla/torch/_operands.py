@@ -29,7 +29,7 @@ def common_type(first: Tensor, second: Tensor) -> torch.dtype:
     dtype, device = torch.promote_types(first.dtype, second.dtype), first.device.type
     if dtype not in _VALUE_TYPES:
         raise TypeError(f"the operands give the type {dtype}; convert one to floating point")
-    if dtype in _AUTOCAST_TYPES and torch.is_autocast_enabled(device):
+    if dtype in _AUTOCAST_TYPES and device in ("cpu", "cuda") and torch.is_autocast_enabled(device):
         return torch.get_autocast_dtype(device)
     return dtype
 
