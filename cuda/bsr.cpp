@@ -23,7 +23,7 @@ class BsrKernel final : public Kernel {
         type_(type),
         device_(std::move(device)),
         staging_(staging_for(matrix, type, options)) {
-    load_bsr_vector_kernel(matrix, type);
+    load_bsr_vector_kernels(type);
     load_bsr_column_kernels(type);
     load_gate_kernels(type);
     if (staging_ != Staging::none) staging_ = load_bsr_staged_kernel(matrix, type, staging_);

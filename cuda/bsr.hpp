@@ -6,7 +6,7 @@
 namespace libspla::core::gpu {
 
 // bsr_vector.cu: one column, any block.
-void load_bsr_vector_kernel(const BsrView &matrix, int32_t type);
+void load_bsr_vector_kernels(int32_t type);
 void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &product,
                          const DeviceTraits &device, Stream stream);
 

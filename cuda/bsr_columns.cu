@@ -53,41 +53,50 @@ struct Slab {
   }
 };
 
-template <class Shape>
+// A row that the slab lacks repeats its last one's loads, and a step beyond its blocks repeats the
+// last block's, so that they need no condition.
+template <class Shape, class T>
 __device__ __forceinline__ void add_own_terms(LaneSums<Shape> (&sums)[most_slab_rows],
-                                              const BsrView &matrix, const ValueSource &source,
+                                              const BsrView &matrix, const BlockValues<T> &source,
                                               const LaneInput<Shape> &x, const Slab &slab,
                                               const WalkStep &step, uint32_t stream) {
-  using T = typename Shape::Value;
-  constexpr int steps = sizeof(T) > 4 ? 2 : 4;
-  const int64_t down = matrix.shape.row_stride() * source.stride;
-  const int64_t across = matrix.shape.column_stride() * source.stride;
-  const int64_t apart = matrix.shape.size() * source.stride;
-  const T *values = static_cast<const T *>(source.values) + slab.in_block * down;
+  constexpr int steps = sizeof(T) > 4 || Shape::loads > 1 ? 2 : 4;
+  const T *rows[most_slab_rows];
+#pragma unroll
+  for (int row = 0; row < most_slab_rows; ++row) {
+    rows[row] = computed_once(source.values +
+                              (int64_t{slab.in_block} + min(row, slab.rows - 1)) * source.down);
+  }
 #pragma unroll 1
   for (BlockWalk walk(step, slab.begin, stream); walk.block < slab.end;) {
-    const T *columns[steps];
+    int64_t offsets[steps];
     uint32_t rows_of_x[steps];
     bool counts[steps];
 #pragma unroll
     for (int i = 0; i < steps; ++i) {
       const uint32_t block = min(walk.block, slab.end - 1);
-      rows_of_x[i] = matrix.indices[block] * step.width + walk.column;
+      const uint32_t place = matrix.places == nullptr ? block : __ldg(matrix.places + block);
+      rows_of_x[i] = __ldg(matrix.indices + block) * step.width + walk.column;
       counts[i] = walk.block < slab.end && rows_of_x[i] < static_cast<uint32_t>(matrix.columns);
-      columns[i] = values + (matrix.place(block) * apart + walk.column * across);
+      offsets[i] = place * source.apart + walk.column * source.across;
       walk.advance(step);
     }
     T factors[steps][most_slab_rows];
+    if (source.values != nullptr) {
+#pragma unroll
+      for (int i = 0; i < steps * most_slab_rows; ++i) {
+        factors[i / most_slab_rows][i % most_slab_rows] =
+            load_reused(rows[i % most_slab_rows] + offsets[i / most_slab_rows]);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < steps * most_slab_rows; ++i)
+        factors[i / most_slab_rows][i % most_slab_rows] = one<T>();
+    }
     LaneValues<Shape> elements[steps];
 #pragma unroll
-    for (int i = 0; i < steps; ++i) {
-#pragma unroll
-      for (int row = 0; row < most_slab_rows; ++row) {
-        const bool is_read = row < slab.rows && source.values != nullptr;
-        factors[i][row] = is_read ? columns[i][row * down] : one<T>();
-      }
-      elements[i] = x[counts[i] ? rows_of_x[i] : 0];
-    }
+    for (int i = 0; i < steps; ++i) elements[i] = x[counts[i] ? rows_of_x[i] : 0];
+    keep_own_loads_above();
 #pragma unroll
     for (int i = 0; i < steps; ++i) {
       if (!counts[i]) continue;
@@ -102,9 +111,10 @@ __device__ __forceinline__ void add_own_terms(LaneSums<Shape> (&sums)[most_slab_
 }
 
 template <class Shape>
-__global__ void __launch_bounds__(block_threads, 3)
-    multiply_slab_columns(BsrView matrix, ValueSource values, SlabWork work, SlabPass pass,
-                          LaneOutput<Shape> output) {
+__global__ void __launch_bounds__(block_threads,
+                                  Shape::quads > 1 || sizeof(typename Shape::Value) > 8 ? 2 : 3)
+    multiply_slab_columns(BsrView matrix, BlockValues<typename Shape::Value> values, SlabWork work,
+                          SlabPass pass, LaneOutput<Shape> output) {
   const int streams = 1 << work.stream_shift;
   const int stream = (threadIdx.x >> work.lane_shift) & (streams - 1);
   const int64_t thread = int64_t{blockIdx.x / pass.column_tiles} * block_threads + threadIdx.x;
@@ -130,10 +140,11 @@ __global__ void __launch_bounds__(block_threads, 3)
 }
 
 // Where X is column-major, it is the streams that read it side by side, so they get more lanes.
-SlabWork divide_work(const BsrView &matrix, const ColumnBlock &block, int lane_columns) {
+SlabWork divide_work(const BsrView &matrix, const ColumnBlock &block, int narrow_columns) {
   constexpr int warp_shift = 5, least_terms = 8;
-  const int64_t most_lanes = goes_by_columns(block.first.x_stride, block.strides.x) ? 4 : lanes;
-  const int lane_shift = bits_for(std::min(divide_up(block.columns, lane_columns), most_lanes) - 1);
+  const bool by_columns = goes_by_columns(block.first.x_stride, block.strides.x);
+  const int lane_shift = std::min(bits_for(divide_up(block.columns, narrow_columns) - 1),
+                                  by_columns ? widest_lane_shift - 1 : widest_lane_shift);
   const int64_t terms = divide_up(matrix.blocks, matrix.block_rows) * matrix.shape.columns;
   const int stream_shift = std::min(bits_for(terms / (2 * least_terms)), warp_shift - lane_shift);
   const int64_t slabs_in_row = divide_up(matrix.shape.rows, most_slab_rows);
@@ -146,8 +157,8 @@ SlabWork divide_work(const BsrView &matrix, const ColumnBlock &block, int lane_c
 }
 
 template <class Shape>
-void multiply(const BsrView &matrix, const ColumnBlock &all, Stream stream) {
-  const SlabWork work = divide_work(matrix, all, Shape::elements);
+void multiply(const BsrView &matrix, const SlabWork &work, const ColumnBlock &all, Stream stream) {
+  const BlockValues<typename Shape::Value> values(matrix.shape, all.first.values);
   const int64_t tile_columns = Shape::tile_columns(work.lane_shift);
   for_each_pass(
       all, most_column_tiles(work.blocks()) * tile_columns, [&](const ColumnBlock &block) {
@@ -155,7 +166,7 @@ void multiply(const BsrView &matrix, const ColumnBlock &all, Stream stream) {
                             static_cast<int32_t>(block.columns),
                             static_cast<uint32_t>(divide_up(block.columns, tile_columns))};
         launch(multiply_slab_columns<Shape>, {work.blocks() * pass.column_tiles, block_threads},
-               stream, matrix, block.first.values, work, pass, LaneOutput<Shape>(block));
+               stream, matrix, values, work, pass, LaneOutput<Shape>(block));
       });
 }
 
@@ -163,20 +174,16 @@ void multiply(const BsrView &matrix, const ColumnBlock &all, Stream stream) {
 
 void load_bsr_column_kernels(int32_t type) {
   visit_type(type, []<class T>(T) {
-    load_kernel(multiply_slab_columns<NarrowLanes<T>>);
-    load_kernel(multiply_slab_columns<StridedLanes<T>>);
+    for_each_shape<T>([]<class Shape>(Shape) { load_kernel(multiply_slab_columns<Shape>); });
   });
 }
 
 void multiply_bsr_columns(const BsrView &matrix, const ColumnBlock &block, Stream stream) {
   if (matrix.block_rows == 0) return;
   visit_type(block.type, [&]<class T>(T) {
-    const DenseView x = DenseView::x_of<T>(block);
-    if (x.has_vectors<NarrowLanes<T>>(block.columns)) {
-      multiply<NarrowLanes<T>>(matrix, block, stream);
-    } else {
-      multiply<StridedLanes<T>>(matrix, block, stream);
-    }
+    const SlabWork work = divide_work(matrix, block, NarrowLanes<T>::elements);
+    visit_shape<T>(block, work.lane_shift, 2,
+                   [&]<class Shape>(Shape) { multiply<Shape>(matrix, work, block, stream); });
   });
 }
 

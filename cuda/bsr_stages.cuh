@@ -72,30 +72,40 @@ class QuadMover {
   __device__ QuadMover(int64_t line_stride, int64_t inner_stride, int64_t lines)
       : line_stride_(line_stride),
         inner_stride_(inner_stride),
-        lines_(static_cast<int>(max(min(lines, int64_t{Lines}), int64_t{0}))),
         along_inner_(is_nearer(inner_stride, line_stride)),
         position_(along_inner_ ? threadIdx.x % inner_quads * quad : threadIdx.x / sharers),
-        line_(along_inner_ ? threadIdx.x / inner_quads : threadIdx.x % sharers * quad) {}
+        line_(along_inner_ ? threadIdx.x / inner_quads : threadIdx.x % sharers * quad),
+        lines_(static_cast<int>(max(min(lines, int64_t{Lines}), int64_t{0})) - line_) {
+    if (along_inner_ && inner_stride == 1) short_positions_ = quad - 1;
+    const bool has_short_quad = lines_ % line_step > 0 && lines_ % line_step < quad;
+    if (!along_inner_ && line_stride == 1 && !has_short_quad) short_positions_ = 0;
+    // Keeps the compiler from working these out again in each stage.
+    asm("" : "+r"(lines_), "+r"(short_positions_));
+  }
 
   // This thread's, within each stage.
   __device__ int position() const { return position_; }
 
   // From the tile's first line at `inner`, where the factor has `positions` more, or none.
   __device__ void fetch(const T *first_line, int64_t inner, int positions) {
-    const int64_t stride = along_inner_ ? inner_stride_ : line_stride_;
+    using Quad = Adjacent<T, quad>;
     const T *own = first_line + (inner * inner_stride_ + line_ * line_stride_);
+    const int64_t step = line_step * line_stride_;
+    if (positions > short_positions_ && reinterpret_cast<uintptr_t>(own) % alignof(Quad) == 0) {
 #pragma unroll
-    for (int i = 0; i < quads; ++i, own += line_step * line_stride_) {
-      const int lines = lines_ - line_ - i * line_step;
-      const int count = min(lines, positions) <= 0 ? 0 : along_inner_ ? positions : lines;
-      Adjacent<T, quad> &held = held_[i];
-      if (count >= quad && stride == 1 &&
-          reinterpret_cast<uintptr_t>(own) % alignof(Adjacent<T, quad>) == 0) {
-        held = *reinterpret_cast<const Adjacent<T, quad> *>(own);
-      } else {
-#pragma unroll
-        for (int e = 0; e < quad; ++e) held.at[e] = e < count ? own[e * stride] : T{};
+      for (int i = 0; i < quads; ++i, own += step) {
+        if (i * line_step < lines_) held_[i] = *reinterpret_cast<const Quad *>(own);
       }
+      return;
+    }
+    const int64_t stride = along_inner_ ? inner_stride_ : line_stride_;
+#pragma unroll
+    for (int i = 0; i < quads; ++i, own += step) {
+      const int lines = lines_ - i * line_step;
+      const int count = min(lines, positions) <= 0 ? 0 : along_inner_ ? positions : lines;
+      const T *element = own;
+#pragma unroll
+      for (int e = 0; e < quad; ++e, element += stride) held_[i].at[e] = e < count ? *element : T{};
     }
   }
 
@@ -130,10 +140,11 @@ class QuadMover {
   }
 
   int64_t line_stride_, inner_stride_;
-  int lines_;
   bool along_inner_;
   int position_, line_;
-  Adjacent<T, quad> held_[quads];
+  int lines_;                        // from this thread's first on
+  int short_positions_ = INT32_MAX;  // with more than these, its quads are whole and contiguous
+  Adjacent<T, quad> held_[quads] = {};
 };
 
 // A warp's share of the tile and of each stage.
@@ -209,7 +220,8 @@ class WarpSums<Shape, true> {
       for (int piece = 0; piece < down * across; ++piece) {
         const int row = piece / across * 16, column = warp_.first_column + piece % across * 8;
         float(&sums)[4] = sums_[piece];
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+        asm volatile(
+            "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
             : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
             : "r"(word(left, 0, row)), "r"(word(left, 0, row + 8)), "r"(word(left, 4, row)),

@@ -10,6 +10,7 @@
 // Holds   The order of additions follows from the structure alone. Rounds use the two halves of the
 //         shared memory in turn, so one barrier each is enough.
 #include "cuda/bsr.hpp"
+#include "cuda/bsr_walk.cuh"
 #include "cuda/lane_columns.cuh"
 
 namespace libspla::core::gpu {
@@ -30,18 +31,26 @@ struct VectorWork {
   uint32_t slabs_in_row, slabs;
   TeamShape usual, whole;
   uint32_t rounds;
-  uint32_t most_blocks;  // in a slab of a usual team
+  uint32_t most_blocks;   // in a slab of a usual team
+  int32_t edge_index;     // the block column that the matrix's edge cuts,
+  uint32_t edge_columns;  // and how much of it is left; with no cut, a whole block's columns
+};
+
+template <class T>
+struct VectorOperands : BlockValues<T> {
+  const T *x;
+  int64_t x_stride, x_apart;  // the second is from block to block
 };
 
 // A thread's place among the teams.
 struct Role {
-  uint32_t patches, team, member, patch, row, column;
+  uint32_t patches, team, patch, row, column;
 
   __device__ Role(const VectorWork &work, TeamShape shape, bool by_column)
       : patches(shape.patches) {
     const uint32_t size = work.patch_rows * work.patch_columns;
     team = threadIdx.x / (size * patches);
-    member = threadIdx.x - team * size * patches;
+    const uint32_t member = threadIdx.x - team * size * patches;
     patch = member / size;
     const uint32_t element = member - patch * size;
     const uint32_t side = by_column ? work.patch_rows : work.patch_columns;
@@ -67,49 +76,79 @@ struct SlabRow {
     begin = __ldg(matrix.offsets + block_row);
     end = __ldg(matrix.offsets + block_row + 1);
   }
+
+  __device__ bool is_long(const VectorWork &work) const { return end - begin > work.most_blocks; }
 };
 
-template <class T, bool Placed>
+// A sector for each thread, so that later rounds can ask for x without waiting.
+__device__ __forceinline__ void prefetch_indices(const BsrView &matrix, uint32_t first_block_row,
+                                                 uint32_t end_block_row) {
+  const uint32_t block = __ldg(matrix.offsets + first_block_row) + threadIdx.x * 8;
+  if (block >= static_cast<uint32_t>(__ldg(matrix.offsets + end_block_row))) return;
+  prefetch_to_l1(matrix.indices + block);
+  if (matrix.places != nullptr) prefetch_to_l1(matrix.places + block);
+}
+
+// The end of the blocks in which this column lies within the matrix. Edge blocks come last.
+__device__ __forceinline__ uint32_t end_within(const BsrView &matrix, const VectorWork &work,
+                                               const SlabRow &own, uint32_t column) {
+  uint32_t end = own.end;
+  if (column >= work.edge_columns) {
+#pragma unroll 1
+    while (end > own.begin && matrix.indices[end - 1] == work.edge_index) --end;
+  }
+  return end;
+}
+
+// `Direct` promises values, no places, and strides from block to block whose bytes fit 32 bits.
+template <bool Direct, class T>
+__device__ __forceinline__ const T *of_block(const T *first, uint32_t block, int64_t apart) {
+  if constexpr (Direct) return at_offset(first, block, static_cast<uint32_t>(apart) * sizeof(T));
+  return first + block * apart;
+}
+
+// A step beyond the row repeats the last block's loads, so that they need no condition.
+template <class T, bool Direct>
 __device__ __forceinline__ Sum<T> sum_own_terms(const BsrView &matrix, const VectorWork &work,
-                                                const ValueSource &source, const Input<T> &x,
-                                                const Role &role, const SlabRow &own) {
+                                                const VectorOperands<T> &operands, const Role &role,
+                                                const SlabRow &own) {
   constexpr int steps = in_flight<T>;
   const uint32_t width = matrix.shape.columns;
   Sum<T> sum{};
 #pragma unroll 1
   for (uint32_t column = role.column; column < width; column += work.patch_columns) {
-    const int64_t element =
-        own.in_block * matrix.shape.row_stride() + column * matrix.shape.column_stride();
-    const Strided<const T> values(static_cast<const T *>(source.values) + element * source.stride,
-                                  matrix.shape.size() * source.stride);
+    const uint32_t end = end_within(matrix, work, own, column);
+    const T *values = operands.values + (own.in_block * operands.down + column * operands.across);
+    const T *x = operands.x + column * operands.x_stride;
 #pragma unroll 1
-    for (uint32_t first = own.begin + role.patch; first < own.end; first += steps * role.patches) {
-      // A step beyond the row repeats the first one's loads, so that they need no condition.
+    for (uint32_t first = own.begin + role.patch; first < end; first += steps * role.patches) {
       uint32_t indices[steps], places[steps];
 #pragma unroll
       for (int i = 0; i < steps; ++i) {
-        const uint32_t block = first + i * role.patches;
-        places[i] = block < own.end ? block : first;
-        indices[i] = __ldg(matrix.indices + places[i]);
-        if constexpr (Placed) places[i] = __ldg(matrix.places + places[i]);
+        places[i] = min(first + i * role.patches, end - 1);
+        indices[i] = __ldca(matrix.indices + places[i]);
+        if (!Direct && matrix.places != nullptr) places[i] = __ldca(matrix.places + places[i]);
       }
       T factors[steps], elements[steps];
+      if (Direct || operands.values != nullptr) {
 #pragma unroll
-      for (int i = 0; i < steps; ++i) {
-        factors[i] = source.values == nullptr ? one<T>() : load_given(values.address(places[i]));
+        for (int i = 0; i < steps; ++i) {
+          factors[i] = load_given(of_block<Direct>(values, places[i], operands.apart));
+        }
+      } else {
+#pragma unroll
+        for (T &factor : factors) factor = one<T>();
       }
-      bool counts[steps];
+      keep_own_loads_above();
 #pragma unroll
       for (int i = 0; i < steps; ++i) {
-        const uint32_t of_x = indices[i] * width + column;
-        counts[i] =
-            first + i * role.patches < own.end && of_x < static_cast<uint32_t>(matrix.columns);
-        elements[i] = load_x(x, static_cast<int32_t>(of_x), counts[i]);
+        elements[i] = load_reused(of_block<Direct>(x, indices[i], operands.x_apart));
       }
+      keep_own_loads_above();
 #pragma unroll
       for (int i = 0; i < steps; ++i) {
-        const Sum<T> factor = widen(matrix.conjugate ? conjugated(factors[i]) : factors[i]);
-        if (counts[i]) add_product(sum, factor, widen(elements[i]));
+        const T factor = matrix.conjugate ? conjugated(factors[i]) : factors[i];
+        if (first + i * role.patches < end) add_product(sum, widen(factor), widen(elements[i]));
       }
     }
   }
@@ -131,55 +170,50 @@ __device__ __forceinline__ void add_up_rows(const VectorWork &work, const Role &
   output.store(row, sum);
 }
 
-template <class T, bool Placed>
-__global__ void __launch_bounds__(block_threads, 4)
-    multiply_slabs(BsrView matrix, VectorWork work, ValueSource values, Input<T> x,
-                   Output<T> output) {
+template <class T, bool Direct>
+__global__ void __launch_bounds__(block_threads, Direct && !is_complex<T> ? 4 : 3)
+    multiply_slabs(BsrView matrix, VectorWork work, VectorOperands<T> operands, Output<T> output) {
   __shared__ Sum<T> terms[2][block_threads * 3 / 2];
   const uint32_t teams = work.usual.teams;
   const uint32_t begin = blockIdx.x * teams * work.rounds;
   const uint32_t end = min(begin + teams * work.rounds, work.slabs);
+  prefetch_indices(matrix, begin / work.slabs_in_row, (end - 1) / work.slabs_in_row + 1);
   const Role role(work, work.usual, matrix.shape.by_column);
-  const auto row_from = [&](uint32_t first) {
-    return role.team < teams && first + role.team < end
-               ? SlabRow(matrix, work, first + role.team, role.row)
-               : SlabRow();
-  };
   int turn = 0;
-  bool has_long = false;
-  SlabRow next = row_from(begin);
 #pragma unroll 1
   for (uint32_t first = begin; first < end; first += teams) {
-    SlabRow own = next;
-    next = row_from(first + teams);
-    if (own.end - own.begin > work.most_blocks) {
-      has_long = true;
-      own = SlabRow();
+    SlabRow own;
+    if (role.team < teams && first + role.team < end) {
+      own = SlabRow(matrix, work, first + role.team, role.row);
     }
-    const Sum<T> sum = sum_own_terms<T, Placed>(matrix, work, values, x, role, own);
-    if (next.begin < next.end) {
-      const uint32_t block = min(next.begin + role.member * 8, next.end - 1);
-      prefetch_to_l1(matrix.indices + block);
-      if constexpr (Placed) prefetch_to_l1(matrix.places + block);
-    }
+    if (own.is_long(work)) own = SlabRow();
+    const Sum<T> sum = sum_own_terms<T, Direct>(matrix, work, operands, role, own);
     add_up_rows(work, role, own.row, sum, terms[turn ^= 1], output);
   }
-  if (__syncthreads_or(has_long) == 0) return;
 
+  bool has_long = false;
+#pragma unroll 1
+  for (uint32_t slab = begin + threadIdx.x; slab < end; slab += block_threads) {
+    has_long |= SlabRow(matrix, work, slab, 0).is_long(work);
+  }
+  if (__syncthreads_or(has_long) == 0) return;
   const Role in_whole(work, work.whole, matrix.shape.by_column);
 #pragma unroll 1
   for (uint32_t slab = begin; slab < end; ++slab) {
-    const SlabRow top(matrix, work, slab, 0);
-    if (top.end - top.begin <= work.most_blocks) continue;
+    if (!SlabRow(matrix, work, slab, 0).is_long(work)) continue;
     const SlabRow own = in_whole.team == 0 ? SlabRow(matrix, work, slab, in_whole.row) : SlabRow();
-    const Sum<T> sum = sum_own_terms<T, Placed>(matrix, work, values, x, in_whole, own);
+    const Sum<T> sum = sum_own_terms<T, Direct>(matrix, work, operands, in_whole, own);
     add_up_rows(work, in_whole, own.row, sum, terms[turn ^= 1], output);
   }
 }
 
 template <class T>
-auto vector_kernel(const BsrView &matrix) {
-  return matrix.places != nullptr ? multiply_slabs<T, true> : multiply_slabs<T, false>;
+bool is_direct(const BsrView &matrix, const VectorOperands<T> &operands) {
+  const auto is_near = [](int64_t apart) {
+    return apart >= 0 && apart <= int64_t{UINT32_MAX / sizeof(T)};
+  };
+  return matrix.places == nullptr && operands.values != nullptr && is_near(operands.apart) &&
+         is_near(operands.x_apart);
 }
 
 // For a matrix that has rows.
@@ -207,13 +241,18 @@ VectorWork divide_work(const BsrView &matrix, int64_t steps, int64_t multiproces
           .usual = {u32(patches), u32(teams)},
           .whole = {u32(all_patches), 1},
           .rounds = u32(rounds),
-          .most_blocks = teams == 1 ? UINT32_MAX : u32(8 * steps * patches)};
+          .most_blocks = teams == 1 ? UINT32_MAX : u32(8 * steps * patches),
+          .edge_index = static_cast<int32_t>(matrix.columns / shape.columns),
+          .edge_columns = u32((matrix.columns + shape.columns - 1) % shape.columns + 1)};
 }
 
 }  // namespace
 
-void load_bsr_vector_kernel(const BsrView &matrix, int32_t type) {
-  visit_type(type, [&]<class T>(T) { load_kernel(vector_kernel<T>(matrix)); });
+void load_bsr_vector_kernels(int32_t type) {
+  visit_type(type, []<class T>(T) {
+    load_kernel(multiply_slabs<T, true>);
+    load_kernel(multiply_slabs<T, false>);
+  });
 }
 
 void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &product,
@@ -221,9 +260,12 @@ void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &pro
   if (matrix.block_rows == 0) return;
   visit_type(type, [&]<class T>(T) {
     const VectorWork work = divide_work(matrix, in_flight<T>, device.multiprocessors);
-    launch(vector_kernel<T>(matrix),
+    const VectorOperands<T> operands{BlockValues<T>(matrix.shape, product.values),
+                                     static_cast<const T *>(product.x), product.x_stride,
+                                     product.x_stride * matrix.shape.columns};
+    launch(is_direct(matrix, operands) ? multiply_slabs<T, true> : multiply_slabs<T, false>,
            {divide_up(work.slabs, work.usual.teams * work.rounds), block_threads}, stream, matrix,
-           work, product.values, Input<T>(product), Output<T>(product));
+           work, operands, Output<T>(product));
   });
 }
 
