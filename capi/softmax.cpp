@@ -15,8 +15,6 @@ void run_softmax(spla_plan *plan, const spla_softmax_operands *operands, bool is
   const PlanData &data = non_null(plan, "plan").data();
   require(data.options.kind == SPLA_KIND_SOFTMAX,
           "the plan is of another kind; make it with options.kind = SPLA_KIND_SOFTMAX");
-  require(!type_is_complex(data.type), "the plan's type is ", type_name(data.type),
-          " but a softmax needs a real one; convert the matrix");
   const spla_softmax_operands given = read_struct(operands, "operands");
   require_flags(given.flags, SPLA_SOFTMAX_CAUSAL, "operands");
   require(std::isfinite(given.scale), "operands.scale is Inf or NaN; pass a finite number");

@@ -214,6 +214,9 @@ class SoftmaxRow {
       xs[i] = load(softmax_.x, held_[i]);
       if constexpr (Gradient) gradients[i] = load(softmax_.gradient, held_[i]);
     }
+#ifdef __CUDA_ARCH__
+    __syncwarp(__activemask());  // The compiler moves no load past this.
+#endif
     SPLA_UNROLLED
     for (int i = 0; i < handful; ++i) {
       Held &held = held_[i];
@@ -221,16 +224,26 @@ class SoftmaxRow {
       held.taking_part = (1U << at_most(columns_ - column, held.count)) - 1;
       if (softmax_.mask != nullptr && held.taking_part != 0) held.taking_part &= mask_bits(held);
       for (int e = 0; e < length; ++e) {
-        const bool takes_part = (held.taking_part >> e & 1U) != 0;
-        const S x = widen(xs[i].at[e]);
-        if constexpr (Gradient) {
-          held.x[e] = takes_part ? x : 0;
-          held.gradient[e] = takes_part ? widen(gradients[i].at[e]) : 0;
-        } else {
-          held.x[e] = takes_part && x != absent ? rule_.sign * x : absent;
-        }
+        held.x[e] = widen(xs[i].at[e]);
+        if constexpr (Gradient) held.gradient[e] = widen(gradients[i].at[e]);
       }
+      replace_masked(held, held.x, Gradient ? 0 : absent);
+      if constexpr (Gradient) replace_masked(held, held.gradient, 0);
     }
+    if (!Gradient && rule_.sign <= 0) apply_sign();
+  }
+
+  SPLA_HOST_DEVICE void apply_sign() {
+    SPLA_UNROLLED
+    for (Held &held : held_) {
+      for (S &key : held.x) key = key == absent ? absent : rule_.sign * key;
+    }
+  }
+
+  SPLA_HOST_DEVICE static void replace_masked(const Held &held, S (&numbers)[length], S with) {
+    if (held.taking_part == (1U << length) - 1) return;
+    for (int e = 0; e < length; ++e)
+      numbers[e] = (held.taking_part >> e & 1U) != 0 ? numbers[e] : with;
   }
 
   SPLA_HOST_DEVICE void raise_largest(S largest) {
@@ -243,7 +256,7 @@ class SoftmaxRow {
       S largest = largest_;
       SPLA_UNROLLED
       for (const Held &held : held_) {
-        for (const S key : held.x) largest = key > largest ? key : largest;
+        for (const S key : held.x) largest = std::fmax(key, largest);
       }
       raise_largest(largest);
     }
@@ -262,19 +275,20 @@ class SoftmaxRow {
     sum_ += sum;
   }
 
-  // What takes no part becomes zero even in a row whose sum is NaN.
+  // What takes no part becomes zero even in a row whose sum is zero or NaN.
   SPLA_HOST_DEVICE void write() const {
     SPLA_UNROLLED
     for (const Held &held : held_) {
       if (held.count == 0) continue;
       S results[length];
-      for (int e = 0; e < length; ++e) {
-        if constexpr (Gradient) {
-          const S result = rule_.scale * held.x[e] * (held.gradient[e] - sum_);
-          results[e] = (held.taking_part >> e & 1U) != 0 ? result : 0;
-        } else {
-          const S result = rule_.weight(held.x[e], largest_) * sum_;
-          results[e] = held.x[e] != absent ? result : 0;
+      if constexpr (Gradient) {
+        for (int e = 0; e < length; ++e)
+          results[e] = rule_.scale * held.x[e] * (held.gradient[e] - sum_);
+        replace_masked(held, results, 0);
+      } else {
+        for (int e = 0; e < length; ++e) results[e] = rule_.weight(held.x[e], largest_) * sum_;
+        if (!std::isfinite(sum_)) {
+          for (int e = 0; e < length; ++e) results[e] = held.x[e] != absent ? results[e] : 0;
         }
       }
       store(held, Vector::rounded(results));
