@@ -107,6 +107,17 @@ spla_sparse csr_view(int64_t rows, int64_t columns, int64_t entries, const Offse
   return view;
 }
 
+// The same for Matrix::from_bsr. The shape counts elements; each block's values come row by row.
+template <class Offset, class Index, class Value>
+spla_sparse bsr_view(int64_t rows, int64_t columns, int32_t block_rows, int32_t block_columns,
+                     int64_t blocks, const Offset *offsets, const Index *column_indices,
+                     const Value *values, int32_t memory = SPLA_MEMORY_HOST) {
+  spla_sparse view = csr_view(rows, columns, blocks, offsets, column_indices, values, memory);
+  view.block_rows = block_rows;
+  view.block_columns = block_columns;
+  return view;
+}
+
 // Copies of a Context share one spla_context.
 class Context {
  public:
@@ -208,6 +219,9 @@ class Matrix {
   static Matrix from_coo(const Context &context, const spla_sparse &coo, void *stream = nullptr) {
     return made_by(spla_matrix_from_coo, context.get(), &coo, stream);
   }
+  static Matrix from_bsr(const Context &context, const spla_sparse &bsr, void *stream = nullptr) {
+    return made_by(spla_matrix_from_bsr, context.get(), &bsr, stream);
+  }
   static Matrix read(const Context &context, const std::string &path,
                      int32_t type = SPLA_TYPE_DEFAULT) {
     auto options = sized<spla_read_options>();
@@ -228,6 +242,11 @@ class Matrix {
     check(spla_matrix_count_exported(get(), stream, &entries));
     return entries;
   }
+  int64_t count_blocks(int32_t block_rows, int32_t block_columns, void *stream = nullptr) const {
+    int64_t blocks = 0;
+    check(spla_matrix_count_blocks(get(), block_rows, block_columns, stream, &blocks));
+    return blocks;
+  }
   void to_csr(const spla_sparse_buffers &csr, void *stream = nullptr) const {
     check(spla_matrix_to_csr(get(), &csr, stream));
   }
@@ -236,6 +255,9 @@ class Matrix {
   }
   void to_coo(const spla_sparse_buffers &coo, void *stream = nullptr) const {
     check(spla_matrix_to_coo(get(), &coo, stream));
+  }
+  void to_bsr(const spla_sparse_buffers &bsr, void *stream = nullptr) const {
+    check(spla_matrix_to_bsr(get(), &bsr, stream));
   }
   void to_dense(const spla_dense &dense, void *stream = nullptr) const {
     check(spla_matrix_to_dense(get(), &dense, stream));
@@ -303,6 +325,12 @@ class Plan {
   }
   void multiply_sampled(const spla_sampled_product &product, void *stream = nullptr) {
     check(spla_multiply_sampled(get(), &product, stream));
+  }
+  void softmax(const spla_softmax_operands &operands, void *stream = nullptr) {
+    check(spla_softmax(get(), &operands, stream));
+  }
+  void softmax_gradient(const spla_softmax_operands &operands, void *stream = nullptr) {
+    check(spla_softmax_gradient(get(), &operands, stream));
   }
 
  private:

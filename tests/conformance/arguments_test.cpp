@@ -167,7 +167,7 @@ TEST_CASE("bad plan options are refused", "[arguments]") {
   sweep(varied(70, 50), kOneCase, [](const Case &test) {
     expect_each_refused(
         test.options(),
-        {FAULT(flags = kUnknownFlag), FAULT(kind = kUnknown), FAULT(kind = 3), FAULT(kind = -1),
+        {FAULT(flags = kUnknownFlag), FAULT(kind = kUnknown), FAULT(kind = 4), FAULT(kind = -1),
          FAULT(operation = 3), FAULT(operation = -1), FAULT(format = kUnknown), FAULT(format = -1),
          FAULT(values = 3), FAULT(dense_columns = -1), FAULT(expected_calls = -1),
          FAULT(max_bytes = -1)},

@@ -1,4 +1,5 @@
 // Line 13 of docs/contract.md: each allocation fails in turn.
+#include "harness/blocks.hpp"
 #include "harness/counting_allocator.hpp"
 #include "harness/heap_watch.hpp"
 #include "harness/products.hpp"
@@ -32,7 +33,7 @@ void check_pipeline(const Case &test, spla_context *context, int32_t values,
   };
   const spla_plan_options options = test.options(values);
   make("matrix", matrix, [&](spla_matrix **made) {
-    return spla_matrix_from_coo(context, &arrays.view(), test.stream(), made);
+    return create_matrix(context, arrays.layout(), &arrays.view(), test.stream(), made);
   });
   make("plan", plan, [&](spla_plan **made) {
     return spla_plan_create(matrix.get(), &options, test.stream(), made);
@@ -62,6 +63,10 @@ void check_pipeline(const Case &test, spla_context *context, int32_t values,
   const Dense exported = Dense::output(test.backend, test.type, buffers.capacity);
   buffers.values = exported.data();
   fail_each("export", [&] { return spla_matrix_to_csc(matrix.get(), &buffers, test.stream()); });
+  if (test.format.id == SPLA_FORMAT_AUTO) {
+    buffers.block_rows = buffers.block_columns = 1;
+    fail_each("to BSR", [&] { return spla_matrix_to_bsr(matrix.get(), &buffers, test.stream()); });
+  }
   if (values == SPLA_VALUES_UPDATABLE) {
     const Dense same = test.input(test.sample.values, {.memory = SPLA_MEMORY_HOST});
     fail_each("update",
@@ -81,7 +86,7 @@ Sample small_triangle() {
 }
 
 TEST_CASE("contract 13: the caller's allocator fails at each call in turn", "[contract]") {
-  sweep(small_triangle(), {.types = {SPLA_TYPE_F64, SPLA_TYPE_F16}}, [](const Case &test) {
+  const auto check = [](const Case &test) {
     CountingAllocator allocator(test.backend);
     const FailEach fail_each = [&](const char *name, const Call &call) {
       bool has_failed = true;
@@ -100,7 +105,10 @@ TEST_CASE("contract 13: the caller's allocator fails at each call in turn", "[co
     check_pipeline(test, allocator.make_context().get(), values, fail_each);
     EXPECT(allocator.calls() > 0);
     allocator.expect_finished();
-  });
+  };
+  const std::vector<int32_t> types = {SPLA_TYPE_F64, SPLA_TYPE_F16};
+  sweep(small_triangle(), {.types = types}, check);
+  sweep(untidy_blocks({3, 2}), {.formats = Formats::untuned, .types = types}, check);
 }
 
 void fail_each_heap_allocation(const char *name, const Call &call) {
@@ -118,22 +126,23 @@ void fail_each_heap_allocation(const char *name, const Call &call) {
 }
 
 TEST_CASE("contract 13: malloc fails at each call in turn", "[contract]") {
-  sweep(small_triangle(), {.formats = Formats::own, .types = {SPLA_TYPE_F64}},
-        [](const Case &test) {
-          if (test.backend.is_gpu()) return;  // CUDA's driver makes no such promise
-          auto options = blank<spla_context_options>();
-          options.threads = 2;
-          Context context;
-          fail_each_heap_allocation("context", [&] {
-            spla_context *made = nullptr;
-            const spla_status status = spla_context_create(&options, &made);
-            context.reset(made);
-            return status;
-          });
-          for (int32_t values : {SPLA_VALUES_FIXED, SPLA_VALUES_UPDATABLE}) {
-            check_pipeline(test, context.get(), values, fail_each_heap_allocation);
-          }
-        });
+  const auto check = [](const Case &test) {
+    if (test.backend.is_gpu()) return;  // CUDA's driver makes no such promise
+    auto options = blank<spla_context_options>();
+    options.threads = 2;
+    Context context;
+    fail_each_heap_allocation("context", [&] {
+      spla_context *made = nullptr;
+      const spla_status status = spla_context_create(&options, &made);
+      context.reset(made);
+      return status;
+    });
+    for (int32_t values : {SPLA_VALUES_FIXED, SPLA_VALUES_UPDATABLE}) {
+      check_pipeline(test, context.get(), values, fail_each_heap_allocation);
+    }
+  };
+  sweep(small_triangle(), {.formats = Formats::own, .types = {SPLA_TYPE_F64}}, check);
+  sweep(untidy_blocks({3, 2}), {.formats = Formats::only_auto, .types = {SPLA_TYPE_F64}}, check);
 }
 
 TEST_CASE("contract 13: spla_allocate reports a failure, and works again", "[contract]") {

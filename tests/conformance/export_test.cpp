@@ -1,4 +1,5 @@
 // Matrices back into the caller's arrays: whole, sorted and summed.
+#include "harness/blocks.hpp"
 #include "harness/sweep.hpp"
 
 namespace conformance {
@@ -72,6 +73,8 @@ std::vector<Sample> samples_to_export() {
           one_triangle(square, SPLA_SYMMETRY_SYMMETRIC, Triangle::lower),
           one_triangle(square, SPLA_SYMMETRY_HERMITIAN, Triangle::upper),
           one_triangle(square, SPLA_SYMMETRY_SKEW, Triangle::lower),
+          untidy_blocks({3, 3}),
+          as_pattern(untidy_blocks({2, 5, true})),
           uniform(0, 4, 0),
           uniform(4, 0, 0),
           uniform(3, 4, 0)};

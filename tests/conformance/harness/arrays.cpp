@@ -1,5 +1,9 @@
 #include "arrays.hpp"
 
+#include <algorithm>
+
+#include "blocks.hpp"
+
 namespace conformance {
 namespace {
 
@@ -8,6 +12,13 @@ Buffer index_buffer(Backend &backend, const Storage &storage, int32_t index_type
   const size_t alignment = index_type == SPLA_INDEX_64 ? 8 : 4;
   return {backend, is_used ? encode_indices(index_type, storage.index_base, indices) : Bytes(),
           storage.memory, storage.barely_aligned ? alignment : 0};
+}
+
+Storage storage_for(const Sample &sample, Storage storage) {
+  if (!sample.is_bsr()) return storage;
+  const bool ascends = std::ranges::is_sorted(pattern_of_blocks(sample).row_indices);
+  if (storage.layout != SPLA_LAYOUT_CSR || !ascends) storage.layout = SPLA_LAYOUT_COO;
+  return storage;
 }
 
 }  // namespace
@@ -51,27 +62,29 @@ spla_status create_matrix(spla_context *context, int32_t layout, const spla_spar
                           void *stream, spla_matrix **matrix) {
   if (layout == SPLA_LAYOUT_CSR) return spla_matrix_from_csr(context, arrays, stream, matrix);
   if (layout == SPLA_LAYOUT_CSC) return spla_matrix_from_csc(context, arrays, stream, matrix);
+  if (layout == SPLA_LAYOUT_BSR) return spla_matrix_from_bsr(context, arrays, stream, matrix);
   return spla_matrix_from_coo(context, arrays, stream, matrix);
 }
 
 Arrays::Arrays(Backend &backend, const Sample &sample, int32_t type, const Storage &storage)
     : backend_(backend),
-      storage_(storage),
+      storage_(storage_for(sample, storage)),
       sample_(arranged(sample, storage.layout)),
+      blocks_(sample.is_bsr() ? pattern_of_blocks(sample) : Sample()),
       offsets_(index_buffer(backend, storage, storage.offset_type, true,
-                            storage.layout == SPLA_LAYOUT_COO
+                            storage_.layout == SPLA_LAYOUT_COO
                                 ? std::vector<int64_t>()
-                                : offsets_of(sample_, storage.layout))),
+                                : offsets_of(indexed(), storage_.layout))),
       row_indices_(index_buffer(backend, storage, storage.index_type,
-                                storage.layout != SPLA_LAYOUT_CSR, sample_.row_indices)),
+                                storage_.layout != SPLA_LAYOUT_CSR, indexed().row_indices)),
       column_indices_(index_buffer(backend, storage, storage.index_type,
-                                   storage.layout != SPLA_LAYOUT_CSC, sample_.column_indices)),
+                                   storage_.layout != SPLA_LAYOUT_CSC, indexed().column_indices)),
       values_(backend, sample.is_pattern ? Bytes() : encode(type, sample_.values), storage.memory,
               storage.barely_aligned ? describe(type).alignment() : 0) {
-  view_.flags = storage.flags;
+  view_.flags = storage.flags | (sample.block.by_column ? SPLA_SPARSE_BLOCKS_BY_COLUMN : 0);
   view_.rows = sample.rows;
   view_.columns = sample.columns;
-  view_.entries = sample.entries();
+  view_.entries = indexed().entries();
   view_.offsets = offsets_.data();
   view_.row_indices = row_indices_.data();
   view_.column_indices = column_indices_.data();
@@ -82,11 +95,13 @@ Arrays::Arrays(Backend &backend, const Sample &sample, int32_t type, const Stora
   view_.index_base = storage.index_base;
   view_.memory = storage.memory;
   view_.symmetry = sample.symmetry;
+  view_.block_rows = sample.block.rows;
+  view_.block_columns = sample.block.columns;
 }
 
 Matrix Arrays::make_matrix(spla_context *context) const {
   spla_matrix *matrix = nullptr;
-  EXPECT_OK(create_matrix(context ? context : backend_.context(), storage_.layout, &view_,
+  EXPECT_OK(create_matrix(context ? context : backend_.context(), layout(), &view_,
                           backend_.stream(), &matrix));
   return Matrix(matrix);
 }

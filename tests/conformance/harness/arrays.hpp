@@ -27,12 +27,15 @@ std::vector<Storage> a_few_storages();
 spla_status create_matrix(spla_context *context, int32_t layout, const spla_sparse *arrays,
                           void *stream, spla_matrix **matrix);
 
+// A sample in blocks is BSR whatever the storage's layout. It has offsets if that is CSR and the
+// block rows ascend, and otherwise row indices.
 class Arrays {
  public:
   Arrays(Backend &backend, const Sample &sample, int32_t type, const Storage &storage = {});
 
   // The entries in the order of the arrays.
   const Sample &sample() const { return sample_; }
+  int32_t layout() const { return sample_.is_bsr() ? SPLA_LAYOUT_BSR : storage_.layout; }
   const spla_sparse &view() const { return view_; }
 
   // By default in the back end's context.
@@ -43,9 +46,13 @@ class Arrays {
   bool are_unchanged() const;
 
  private:
+  // What the offsets and indices describe.
+  const Sample &indexed() const { return sample_.is_bsr() ? blocks_ : sample_; }
+
   Backend &backend_;
   Storage storage_;
   Sample sample_;
+  Sample blocks_;
   Buffer offsets_;
   Buffer row_indices_;
   Buffer column_indices_;

@@ -63,6 +63,7 @@ Oracle::Oracle(const Sample &sample, int32_t type, int32_t operation) : type_(ty
   };
   const Scalars given = rounded(type, sample.values);
   for (int64_t k = 0; k < sample.entries(); ++k) {
+    if (sample.is_beyond_edge(k)) continue;
     const int64_t i = sample.row_indices[k];
     const int64_t j = sample.column_indices[k];
     add(i, j, given[k]);

@@ -180,6 +180,7 @@ Sample with_values(Sample sample, Scalars values) {
 }
 
 Sample arranged(const Sample &sample, int32_t layout) {
+  if (sample.is_bsr()) return sample;
   const std::vector<int64_t> &major = major_indices(sample, layout);
   if (layout == SPLA_LAYOUT_COO || std::is_sorted(major.begin(), major.end())) return sample;
   return in_order_of(sample, major);

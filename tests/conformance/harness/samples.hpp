@@ -8,6 +8,13 @@
 
 namespace conformance {
 
+struct Block {
+  int32_t rows = 0, columns = 0;
+  bool by_column = false;
+
+  int64_t size() const { return int64_t{rows} * columns; }
+};
+
 struct Sample {
   std::string name;
   int64_t rows = 0;
@@ -17,8 +24,14 @@ struct Sample {
   Scalars values = {};
   int32_t symmetry = SPLA_SYMMETRY_GENERAL;
   bool is_pattern = false;  // the library gets no values, and `values` holds ones
+  // If set, the library gets BSR, and the entries are those of whole blocks: see blocks.hpp.
+  Block block = {};
 
   int64_t entries() const { return static_cast<int64_t>(values.size()); }
+  bool is_bsr() const { return block.size() > 0; }
+  bool is_beyond_edge(int64_t k) const {
+    return row_indices[k] >= rows || column_indices[k] >= columns;
+  }
   void add(int64_t row, int64_t column, Scalar value);
 };
 
@@ -45,7 +58,7 @@ Sample one_triangle(const Sample &square, int32_t symmetry, Triangle triangle);
 Sample as_pattern(Sample sample);
 Sample with_values(Sample sample, Scalars values);
 
-// The entries in an order that the layout can hold, and otherwise as they were.
+// The entries in an order that the layout can hold, and otherwise as they were. Blocks stay.
 Sample arranged(const Sample &sample, int32_t layout);
 
 // Where each row (CSR) or column (CSC) of an arranged sample starts.

@@ -73,6 +73,7 @@ Expected Sampling::expected(Scalar alpha, Scalar beta) const {
     const Scalars of_left = factor(left, batch, SPLA_SAMPLED_CONJUGATE_LEFT);
     Sample terms{"terms", given.entries(), given.columns * inner};
     for (int64_t k = 0; k < given.entries(); ++k) {
+      if (given.is_beyond_edge(k)) continue;
       for (int64_t j = 0; j < inner; ++j) {
         terms.add(k, given.column_indices[k] * inner + j,
                   of_left[j * given.rows + given.row_indices[k]]);
