@@ -173,33 +173,19 @@ class Backend {
   virtual void multiply_sampled(const SampledProduct &product, Stream stream) = 0;
 
   // Like csr_kernel. The kernel reads values in the caller's order, of any stride, or none.
-  virtual std::unique_ptr<Kernel> bsr_kernel(const BsrView & /*bsr*/, int32_t /*type*/,
-                                             const BsrOptions & /*options*/,
-                                             Storage & /*storage*/) {
-    lacks_blocks();
-  }
-  virtual std::unique_ptr<Sampler> bsr_sampler(const BsrView & /*bsr*/, int32_t /*type*/,
-                                               const BsrOptions & /*options*/,
-                                               Storage & /*storage*/) {
-    lacks_blocks();
-  }
+  virtual std::unique_ptr<Kernel> bsr_kernel(const BsrView &bsr, int32_t type,
+                                             const BsrOptions &options, Storage &storage) = 0;
+  virtual std::unique_ptr<Sampler> bsr_sampler(const BsrView &bsr, int32_t type,
+                                               const BsrOptions &options, Storage &storage) = 0;
   // Packs each block's values times its gate, in the caller's order. A gate of zero gives zeros,
   // whatever the values are. There is at least one block.
-  virtual void gate_blocks(void * /*destination*/, int32_t /*type*/, ValueSource /*values*/,
-                           RowVector /*gate*/, int64_t /*block_size*/, int64_t /*blocks*/,
-                           Stream /*stream*/) {
-    lacks_blocks();
-  }
+  virtual void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,
+                           int64_t block_size, int64_t blocks, Stream stream) = 0;
 
   // Loads all that softmax needs for the type. Blocks.
   virtual void load_softmax(int32_t /*type*/) {}
   // For a matrix that has entries.
-  virtual void softmax(const Softmax & /*softmax*/, Stream /*stream*/) { lacks_blocks(); }
-
- private:
-  [[noreturn]] static void lacks_blocks() {
-    fail(SPLA_ERROR_UNSUPPORTED, "this device has no block-sparse kernels");
-  }
+  virtual void softmax(const Softmax &softmax, Stream stream) = 0;
 };
 
 }  // namespace libspla::core

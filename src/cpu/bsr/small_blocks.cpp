@@ -13,7 +13,7 @@ constexpr int least_side = 2;
 
 template <class T, int Side, bool ByColumn>
 void multiply_small_blocks(const BsrView &given, const Product &product, BlockRowRange rows) {
-  constexpr int bytes_ahead = 2048;
+  constexpr int bytes_ahead = 2048, line_bytes = 64;
   const BsrView bsr = given;  // so that no store can change it
   const auto *values = static_cast<const T *>(product.values.values);
   const auto *x = static_cast<const T *>(product.x);
@@ -24,7 +24,8 @@ void multiply_small_blocks(const BsrView &given, const Product &product, BlockRo
     for (int64_t k = bsr.offsets[block_row]; k < bsr.offsets[block_row + 1]; ++k) {
       const T *block = values + bsr.place(k) * Side * Side;
       const int64_t first = int64_t{bsr.indices[k]} * Side;
-      __builtin_prefetch(reinterpret_cast<const char *>(block) + bytes_ahead);
+      for (size_t byte = 0; byte < sizeof(T) * Side * Side; byte += line_bytes)
+        __builtin_prefetch(reinterpret_cast<const char *>(block) + bytes_ahead + byte);
       // Rows beyond the edge are summed too, but never stored.
       const auto add_column = [&](int j) {
         const T factor = x[(first + j) * x_stride];
@@ -38,11 +39,13 @@ void multiply_small_blocks(const BsrView &given, const Product &product, BlockRo
 #pragma GCC unroll 6
         for (int j = 0; j < Side; ++j) add_column(j);
       } else {
+#pragma GCC unroll 1
         for (int j = 0; first + j < bsr.columns; ++j) add_column(j);
       }
     }
     const std::array<T, Side> results = sums;  // a variable index would keep `sums` in memory
     const int64_t height = std::min<int64_t>(Side, bsr.rows - block_row * Side);
+#pragma GCC unroll 1
     for (int64_t i = 0; i < height; ++i) output.store(block_row * Side + i, results[i]);
   }
 }

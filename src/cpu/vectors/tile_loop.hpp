@@ -7,10 +7,19 @@
 namespace libspla::core::cpu {
 namespace {
 
+// GCC would pass a vector of one element through memory or an integer register.
+template <class T>
+struct OneElement {
+  using Type = T;
+
+  static T load(const T *address) { return *address; }
+  static void store(T *address, T element) { *address = element; }
+};
+
 // Takes `Parts` vectors of columns at a time while those fit, and then fewer.
 template <class T, int Rows, int Width, int Parts>
 [[gnu::flatten]] void add_tile_rows(const TileTerms<T> &tile, int row, int column) {
-  using Part = VectorOf<T, Width>;
+  using Part = std::conditional_t<Width == 1, OneElement<T>, VectorOf<T, Width>>;
   const int64_t down = tile.left_row_stride, across = tile.left_inner_stride;
   const int64_t right_stride = tile.right_stride;
   for (; tile.columns - column >= Width * Parts; column += Width * Parts) {
