@@ -1,5 +1,8 @@
 // Making, describing and planning BSR matrices, and converting any matrix to BSR.
+#include <unistd.h>
+
 #include <cstddef>
+#include <filesystem>
 #include <spla.hpp>
 
 #include "harness/blocks.hpp"
@@ -249,6 +252,21 @@ TEST_CASE("bsr: conversion from each layout", "[bsr]") {
       }
     });
   }
+}
+
+TEST_CASE("bsr: a file holds the entries inside the edges", "[bsr]") {
+  sweep(untidy_blocks({7, 3}), kOneCase, [](const Case &test) {
+    const std::string path =
+        std::filesystem::temp_directory_path() / ("spla-bsr-" + std::to_string(getpid()) + ".mtx");
+    EXPECT_OK(spla_matrix_write(test.matrix, path.c_str(), test.stream()));
+    spla_matrix *read = nullptr;
+    const spla_status status =
+        spla_matrix_read(test.backend.context(), path.c_str(), nullptr, &read);
+    const Matrix matrix(read);
+    std::filesystem::remove(path);
+    EXPECT_OK(status);
+    test.check(test.plan_of(matrix.get()));
+  });
 }
 
 TEST_CASE("bsr: a bad conversion is refused, and writes nothing", "[bsr]") {
