@@ -1,0 +1,107 @@
+#include "tiles/strips.hpp"
+
+#include <algorithm>
+
+namespace libspla::core {
+namespace {
+
+constexpr int32_t narrow_slab = stage_depth / 2;
+
+// `bands` holds each strip's tiles by column.
+int32_t choose_slab(const std::vector<std::vector<Tile>> &bands, int32_t side) {
+  if (side > narrow_slab) return stage_depth;
+  const auto rows_loaded = [&](int32_t slab) {
+    int64_t rows = 0;
+    for (const std::vector<Tile> &band : bands) {
+      for (size_t k = 0; k < band.size(); ++k) {
+        const bool opens = k == 0 || band[k].column * side / slab != band[k - 1].column * side / slab;
+        rows += opens ? slab : 0;
+      }
+    }
+    return rows;
+  };
+  // Narrow slabs take more copies, and of column-major x only half a cache line.
+  return rows_loaded(narrow_slab) * 8 < rows_loaded(stage_depth) * 7 ? narrow_slab : stage_depth;
+}
+
+class StripWriter {
+ public:
+  explicit StripWriter(Strips &result) : result_(result), counts_(result.counts) {}
+
+  void add_strip(int32_t first_row, std::vector<Tile> waiting) {
+    const auto first_stage = static_cast<int32_t>(result_.stages.size());
+    open_stage();
+    // A duplicate finds its slot taken, and waits for another pass.
+    while (!waiting.empty()) {
+      std::vector<Tile> duplicates;
+      int32_t slab = no_tile;
+      for (const Tile &tile : waiting) {
+        const int32_t its_slab = tile.column * counts_.side / counts_.slab * counts_.slab;
+        if (its_slab != slab) open_slab(slab = its_slab);
+        if (!put(tile, first_row, slab)) duplicates.push_back(tile);
+      }
+      waiting = std::move(duplicates);
+    }
+    const auto stages = static_cast<int32_t>(result_.stages.size()) - first_stage;
+    result_.strips.push_back({first_row, first_stage, stages});
+    counts_.most_stages = std::max<int64_t>(counts_.most_stages, stages);
+  }
+
+ private:
+  void open_stage() {
+    result_.stages.push_back({{no_tile, no_tile}, {0, 0}});
+    result_.places.resize(result_.places.size() + result_.slots(), no_tile);
+    slabs_ = tiles_ = 0;
+  }
+
+  void open_slab(int32_t first_row) {
+    if (slabs_ * counts_.slab == stage_depth) open_stage();
+    result_.stages.back().slabs[slabs_++] = first_row;
+    ++counts_.slabs;
+  }
+
+  bool put(const Tile &tile, int32_t first_row, int32_t slab) {
+    const int32_t side = counts_.side;
+    const int32_t slot = (tile.row - first_row / side) * (stage_depth / side) + tile.column +
+                         ((slabs_ - 1) * counts_.slab - slab) / side;
+    int32_t &place = result_.places[result_.places.size() - result_.slots() + slot];
+    if (place != no_tile) return false;
+    place = tile.place;
+    result_.stages.back().present[slot / 64] |= uint64_t{1} << slot % 64;
+    counts_.most_tiles = std::max(counts_.most_tiles, ++tiles_);
+    return true;
+  }
+
+  Strips &result_;
+  StripCounts &counts_;
+  int32_t slabs_ = 0, tiles_ = 0;  // of the open stage
+};
+
+}  // namespace
+
+Strips make_strips(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) {
+  const int32_t band_rows = rows / tiles.side;
+  std::vector<std::vector<Tile>> bands(divide_up(tiles.rows, rows));
+  for (size_t begin = 0, end = 0; begin < tiles.list.size(); begin = end) {
+    end = end_of_band(tiles.list, begin, band_rows);
+    const size_t band = tiles.list[begin].row / band_rows;
+    // A merged cell at the edge has tiles that lie wholly beyond it.
+    if (band < bands.size()) bands[band] = by_column(tiles.list, begin, end);
+  }
+
+  Strips result;
+  result.counts = {.side = tiles.side,
+                   .rows = rows,
+                   .slab = slab ? std::max(*slab, tiles.side) : choose_slab(bands, tiles.side),
+                   .strips = std::ssize(bands),
+                   .tiles = std::ssize(tiles.list)};
+  StripWriter writer(result);
+  for (size_t band = 0; band < bands.size(); ++band) {
+    writer.add_strip(static_cast<int32_t>(band) * rows, std::move(bands[band]));
+  }
+  result.counts.stages = std::ssize(result.stages);
+  std::ranges::stable_sort(result.strips, std::greater{}, &Strip::stages);
+  return result;
+}
+
+}  // namespace libspla::core
