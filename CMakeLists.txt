@@ -31,8 +31,15 @@ target_compile_options(spla_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic
 # Fused products would make the bits depend on the instruction set.
 target_compile_options(spla_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 if(SPLA_HAVE_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
-  target_sources(spla_core PRIVATE ${cuda_sources})
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp cuda/tiles/*.cu cuda/tiles/*.cpp
+                                           cuda/tiles/hopper/*.cpp)
+  # wgmma exists in sm_90a alone. These kernels run only where the others were compiled for 90.
+  file(GLOB hopper_kernels CONFIGURE_DEPENDS cuda/tiles/hopper/*.cu)
+  add_library(spla_hopper OBJECT ${hopper_kernels})
+  target_include_directories(spla_hopper PRIVATE include src .)
+  target_compile_options(spla_hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  set_target_properties(spla_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_sources(spla_core PRIVATE ${cuda_sources} $<TARGET_OBJECTS:spla_hopper>)
   target_link_libraries(spla_core PUBLIC CUDA::cudart_static)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   target_compile_definitions(spla_core PRIVATE SPLA_HAVE_CUDA

@@ -15,10 +15,10 @@ namespace libspla::core::gpu {
 // says that runs cross the lines.
 template <bool across>
 __device__ __forceinline__ void load_squares(uint32_t (&squares)[4], uint32_t run) {
-#define SPLA_LDMATRIX(modifier)                                                            \
+#define SPLA_LDMATRIX(modifier)                                                               \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" modifier ".shared.b16 {%0, %1, %2, %3}, [%4];" \
-               : "=r"(squares[0]), "=r"(squares[1]), "=r"(squares[2]), "=r"(squares[3])     \
-               : "r"(run)                                                                   \
+               : "=r"(squares[0]), "=r"(squares[1]), "=r"(squares[2]), "=r"(squares[3])       \
+               : "r"(run)                                                                     \
                : "memory")
   if constexpr (across) {
     SPLA_LDMATRIX(".trans");
@@ -28,22 +28,22 @@ __device__ __forceinline__ void load_squares(uint32_t (&squares)[4], uint32_t ru
 #undef SPLA_LDMATRIX
 }
 
-#define SPLA_MMA(shape, operands, ...)                                                     \
-  if constexpr (std::is_same_v<T, Half>) {                                                 \
-    asm volatile("mma.sync.aligned." shape ".row.col.f32.f16.f16.f32 " operands            \
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])              \
-                 : __VA_ARGS__);                                                           \
-  } else {                                                                                 \
-    asm volatile("mma.sync.aligned." shape ".row.col.f32.bf16.bf16.f32 " operands          \
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])              \
-                 : __VA_ARGS__);                                                           \
+#define SPLA_MMA(shape, operands, ...)                                            \
+  if constexpr (std::is_same_v<T, Half>) {                                        \
+    asm volatile("mma.sync.aligned." shape ".row.col.f32.f16.f16.f32 " operands   \
+                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])     \
+                 : __VA_ARGS__);                                                  \
+  } else {                                                                        \
+    asm volatile("mma.sync.aligned." shape ".row.col.f32.bf16.bf16.f32 " operands \
+                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])     \
+                 : __VA_ARGS__);                                                  \
   }
 
 // Adds 16 x 8 sums over 16 of the inner size. The squares of `a` go down first.
 template <class T>
 __device__ __forceinline__ void mma_16(float *sums, const uint32_t *a, const uint32_t *b) {
-  SPLA_MMA("m16n8k16", "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};",
-           "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+  SPLA_MMA("m16n8k16", "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};", "r"(a[0]),
+           "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 }
 
 // The same over 8.

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "bsr/view.hpp"
 #include "plan/product.hpp"
 #include "tiles/layout.hpp"
 
@@ -45,8 +46,15 @@ struct TileArrangement {
   int64_t lines;
   bool by_column;
 
+  // The side is the layout's to set.
+  static TileArrangement of(const BsrView &matrix) {
+    const BlockShape block = matrix.shape.by_column ? matrix.shape.transposed() : matrix.shape;
+    return {0, block.columns, block.rows, matrix.blocks * block.rows, matrix.shape.by_column};
+  }
+
   SPLA_HOST_DEVICE int64_t position(int32_t place, int32_t line, int32_t along) const {
-    return int64_t{first_line_of(place) + line} * line_length + number_in_line(place) * side + along;
+    return int64_t{first_line_of(place) + line} * line_length + number_in_line(place) * side +
+           along;
   }
 };
 

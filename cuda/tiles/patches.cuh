@@ -2,8 +2,9 @@
 //
 // mma.sync and wgmma leave the same layout: each 8 sums of a thread are its share of a patch of
 // 16 x 16, whose axes are called m and n. A patch is four squares of 8 x 8: square j begins at
-// m = 8 (j % 2), n = 8 (j / 2), and lane l has elements (l / 4, 2 (l % 4)) and the next one of each.
-// After an exchange within each four lanes, lane l holds one whole run: number l / 4 of square l % 4.
+// m = 8 (j % 2), n = 8 (j / 2), and lane l has elements (l / 4, 2 (l % 4)) and the next one of
+// each. After an exchange within each four lanes, lane l holds one whole run: number l / 4 of
+// square l % 4.
 #pragma once
 
 #include "cuda/tiles/runs.cuh"
@@ -28,7 +29,8 @@ struct RunPlace {
   int32_t across, count;
 
   __device__ __forceinline__ uint16_t *in(const Runs &runs, int32_t batch) const {
-    return runs.data + (batch * runs.batch_stride + along * runs.step + across * runs.across_stride);
+    return runs.data +
+           (batch * runs.batch_stride + along * runs.step + across * runs.across_stride);
   }
 };
 

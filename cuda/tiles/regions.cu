@@ -129,7 +129,8 @@ __global__ void __launch_bounds__(threads, 1)
     const auto copy = [&](const Factor &factor, int begin, int end) {
       with_constants(factor.across, factor.aligned, [&](auto across, auto aligned) {
         copy_units<decltype(across)::value, decltype(aligned)::value>(
-            factor, batch, copied * depth, first_lines, begin, end, first_stage + writing * stage_bytes);
+            factor, batch, copied * depth, first_lines, begin, end,
+            first_stage + writing * stage_bytes);
       });
     };
     if (copied < steps) {
@@ -150,7 +151,9 @@ __global__ void __launch_bounds__(threads, 1)
   const int tiles_in_cell = cell * cell / (samples.arrangement.side * samples.arrangement.side);
   store_samples<T, cell>(
       sums, samples, batch,
-      [](int patch) { return int2{patch % units * patch_side, patch / units % units * patch_side}; },
+      [](int patch) {
+        return int2{patch % units * patch_side, patch / units % units * patch_side};
+      },
       [&](int patch) {
         const int slot = patch / (units * units);
         return slot < cells ? layout.places + int64_t{first_cell + slot} * tiles_in_cell : nullptr;

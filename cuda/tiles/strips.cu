@@ -1,8 +1,8 @@
 // op(A) x with mma.sync, for tiles of 8, 16 or 32 and operands of any strides.
 //
-// Layout: strips of up to 128 rows (tiles/layout.hpp). In shared memory a stage is two panels of 128
-// lines by 64: x's columns, and the strip's rows, with each tile at its own position and anything
-// where there is none. A panel keeps its source's order, and its rows are padded by a run.
+// Layout: strips of up to 128 rows (tiles/layout.hpp). In shared memory a stage is two panels of
+// 128 lines by 64: x's columns, and the strip's rows, with each tile at its own position and
+// anything where there is none. A panel keeps its source's order, and its rows are padded by a run.
 //
 // Work: a thread block takes a strip and 128 columns. A warp takes 32 columns, which are the
 // instruction's m, and 64 rows. Every thread copies four runs of x, and four of one tile, for each
@@ -103,7 +103,8 @@ class StageCopier {
       copy_run<aligned>(
           panel + (values.arrangement.by_column ? in_panel<true>(row + along, inner + line)
                                                 : in_panel<false>(row + line, inner + along)),
-          values.data + (task_.batch * values.batch_stride + position * (aligned ? 1 : values.stride)),
+          values.data +
+              (task_.batch * values.batch_stride + position * (aligned ? 1 : values.stride)),
           values.stride, run_length);
     }
   }
@@ -120,9 +121,9 @@ __device__ __forceinline__ void multiply_stage(float (&sums)[64], uint32_t stage
   const int square = lane_index() / 8, run = lane_index() % 8;
   const uint32_t x_runs = stage + in_panel<x_across>(column + square % 2 * 8 + (x_across ? 0 : run),
                                                      square / 2 * 8 + (x_across ? run : 0));
-  const uint32_t tile_runs = stage + panel_bytes +
-                             in_panel<tiles_across>(row + (tiles_across ? 0 : run),
-                                                    square * 8 + (tiles_across ? run : 0));
+  const uint32_t tile_runs =
+      stage + panel_bytes +
+      in_panel<tiles_across>(row + (tiles_across ? 0 : run), square * 8 + (tiles_across ? run : 0));
 #pragma unroll
   for (int inner = 0; inner < stage_depth; inner += depth) {
     uint32_t x[2][2][4];
@@ -139,8 +140,8 @@ __device__ __forceinline__ void multiply_stage(float (&sums)[64], uint32_t stage
       uint32_t tiles[side / 8][4];
 #pragma unroll
       for (int n = 0; n < side / 8; ++n) {
-        load_squares<tiles_across>(tiles[n],
-                                   tile_runs + in_panel<tiles_across>(tile_row * side + n * 8, inner));
+        load_squares<tiles_across>(
+            tiles[n], tile_runs + in_panel<tiles_across>(tile_row * side + n * 8, inner));
       }
 #pragma unroll
       for (int k = 0; k < 4; k += side == 8 ? 1 : 2) {

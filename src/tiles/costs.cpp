@@ -27,10 +27,10 @@ double cycles_at_width(const StripCounts &strips, bool wgmma, const TileWork &wo
   constexpr double least_for_stage = 200;
   constexpr double start_of_task = 1500;
   const double tiles = ratio(strips.tiles, strips.stages);
-  const double loaded = ratio(strips.slabs * strips.slab, strips.stages) * width +
-                        tiles * strips.side * strips.side;
-  const double stage = std::max(
-      {least_for_stage, 2 * loaded / bytes_a_cycle, tiles * tile_cycles(strips.side, wgmma, width)});
+  const double loaded =
+      ratio(strips.slabs * strips.slab, strips.stages) * width + tiles * strips.side * strips.side;
+  const double stage = std::max({least_for_stage, 2 * loaded / bytes_a_cycle,
+                                 tiles * tile_cycles(strips.side, wgmma, width)});
   const double ends = start_of_task + 2.0 * strips.rows * width / bytes_a_cycle;
   const int64_t tasks = strips.strips * divide_up(work.columns, width) * work.batches;
   return std::max(

@@ -11,13 +11,16 @@ namespace libspla::core {
 
 inline constexpr int32_t no_tile = -1;
 inline constexpr int32_t most_tiles_along_a_line = 8;
+// Of the values and of a dense operand, so that places and padded rows fit 32 bits.
+inline constexpr int64_t most_tile_lines = 1 << 30;
 
 SPLA_HOST_DEVICE int32_t first_line_of(int32_t place) { return place & -most_tiles_along_a_line; }
 SPLA_HOST_DEVICE int32_t number_in_line(int32_t place) {
   return place & (most_tiles_along_a_line - 1);
 }
 
-// ---- Strips, for op(A) x -------------------------------------------------------------------------
+// ---- Strips, for op(A) x
+// -------------------------------------------------------------------------
 
 // A strip is some rows of op(A), whose sums a thread block keeps in registers. Each of its stages
 // takes 64 rows of x, as one slab or two, and every tile of the strip that meets them.
@@ -43,7 +46,8 @@ struct StripView {
   const int32_t *places = nullptr;  // for each slot of each stage
 };
 
-// ---- Sweeps and regions, for the sampled product -------------------------------------------------
+// ---- Sweeps and regions, for the sampled product
+// -------------------------------------------------
 
 // A sweep is two halves of four cells of 64 x 64, whose sums a thread block keeps in registers. The
 // cells of a half share their rows.

@@ -47,8 +47,8 @@ class RegionCutter {
   }
 
   void add_region(std::span<const Tile> members, Regions &result) const {
-    Region region{static_cast<int32_t>(result.cells.size()), static_cast<int32_t>(members.size()),
-                  0, 0, {}};
+    Region region{
+        static_cast<int32_t>(result.cells.size()), static_cast<int32_t>(members.size()), 0, 0, {}};
     const auto unit_of = [&](int32_t first_unit, int32_t index) {
       const int32_t *lines = region.first_lines;
       const auto unit = std::find(lines + first_unit, lines + region.units, index * side_) - lines;

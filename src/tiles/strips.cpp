@@ -14,7 +14,8 @@ int32_t choose_slab(const std::vector<std::vector<Tile>> &bands, int32_t side) {
     int64_t rows = 0;
     for (const std::vector<Tile> &band : bands) {
       for (size_t k = 0; k < band.size(); ++k) {
-        const bool opens = k == 0 || band[k].column * side / slab != band[k - 1].column * side / slab;
+        const bool opens =
+            k == 0 || band[k].column * side / slab != band[k - 1].column * side / slab;
         rows += opens ? slab : 0;
       }
     }

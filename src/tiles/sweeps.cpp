@@ -60,7 +60,8 @@ void add_sweep(const Draft &draft, const Cells &cells, Sweeps &result) {
     const int32_t *places = cells.places_of(cell);
     result.places.insert(result.places.end(), places, places + cells.tiles_in_cell);
   }
-  result.panels += std::ranges::count_if(sweep.panels, [](int32_t line) { return line != no_tile; });
+  result.panels +=
+      std::ranges::count_if(sweep.panels, [](int32_t line) { return line != no_tile; });
 }
 
 }  // namespace

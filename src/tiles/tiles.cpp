@@ -12,10 +12,8 @@ int32_t tile_side(const BsrView &matrix, int32_t most) {
   const int32_t line = shape.by_column ? shape.rows : shape.columns;
   // What an edge block holds beyond the matrix may be NaN, which a zero of x would not silence.
   if (matrix.rows % shape.rows != 0 || matrix.columns % shape.columns != 0) return 0;
-  // Places and padded rows must fit 32 bits.
-  constexpr int64_t most_lines = 1 << 30;
   const int64_t lines = matrix.blocks * (shape.size() / line);
-  if (lines == 0 || std::max({lines, matrix.rows, matrix.columns}) > most_lines) return 0;
+  if (lines == 0 || std::max({lines, matrix.rows, matrix.columns}) > most_tile_lines) return 0;
   for (int32_t side = most; side >= 8; side /= 2) {
     if (shape.rows % side == 0 && shape.columns % side == 0) {
       return line / side <= most_tiles_along_a_line ? side : 0;
@@ -42,7 +40,8 @@ Tiles cut_into_tiles(const BsrView &matrix, int32_t side) {
         }
       }
       if (across > 1) {  // The tiles of duplicate blocks interleave.
-        std::ranges::copy(by_column(tiles.list, begin, tiles.list.size()), tiles.list.data() + begin);
+        std::ranges::copy(by_column(tiles.list, begin, tiles.list.size()),
+                          tiles.list.data() + begin);
       }
     }
   }
@@ -67,7 +66,7 @@ Cells merge_tiles(const Tiles &tiles, int32_t side) {
         return cells.places[cell * cells.tiles_in_cell + slot];
       };
       const size_t cell = first_where(static_cast<int64_t>(first_here), std::ssize(squares),
- [&](size_t other) { return place_in(other) == no_tile; });
+                                      [&](size_t other) { return place_in(other) == no_tile; });
       if (cell == squares.size()) {
         squares.push_back({tile.row / across, column, static_cast<int32_t>(cell)});
         cells.places.resize(cells.places.size() + cells.tiles_in_cell, no_tile);
@@ -99,7 +98,8 @@ Tiles cut_cells(const Cells &cells, int32_t side) {
 
 size_t end_of_band(const std::vector<Tile> &list, size_t begin, int32_t band_rows) {
   const int32_t band = list[begin].row / band_rows;
-  return first_where(static_cast<int64_t>(begin), std::ssize(list), [&](size_t k) { return list[k].row / band_rows != band; });
+  return first_where(static_cast<int64_t>(begin), std::ssize(list),
+                     [&](size_t k) { return list[k].row / band_rows != band; });
 }
 
 std::vector<Tile> by_column(const std::vector<Tile> &list, size_t begin, size_t end, int32_t step) {

@@ -15,7 +15,7 @@ struct Tile {
 
 struct Tiles {
   int32_t side = 0;
-  int64_t rows = 0;         // in elements
+  int64_t rows = 0;        // in elements
   std::vector<Tile> list;  // by row and then column
 };
 

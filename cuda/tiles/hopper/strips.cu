@@ -1,7 +1,7 @@
 // op(A) x with wgmma, for tiles of 16, 32 or 64 and operands that the copy engine can read.
 //
-// Layout: strips (tiles/layout.hpp). A stage in shared memory is 64 rows of the task's columns of x,
-// and then the tiles that are present, in the order of their slots.
+// Layout: strips (tiles/layout.hpp). A stage in shared memory is 64 rows of the task's columns of
+// x, and then the tiles that are present, in the order of their slots.
 //
 // Work: a task is a strip and up to 256 columns; see ring.cuh. Tiles of 64 fill the instruction's
 // m, so each warpgroup takes one row of tiles and all the columns. With smaller tiles x fills m:
@@ -42,8 +42,9 @@ struct StripJob {
     Contents contents{{its.slabs[0], its.slabs[1]}, its.present[0], {}};
     int slot = lane_index();
     for (int32_t &place : contents.places) {
-      place = slot < layout.slots ? layout.places[int64_t{first_stage + stage} * layout.slots + slot]
-                                  : no_tile;
+      place = slot < layout.slots
+                  ? layout.places[int64_t{first_stage + stage} * layout.slots + slot]
+                  : no_tile;
       slot += lanes;
     }
     return contents;
@@ -62,8 +63,9 @@ struct StripJob {
     const bool across = product.x.across;
     if (x_row != no_tile && group < (across ? width / group_lines : 1)) {
       const int32_t column = task.first_column + group * group_lines;
-      vacancy.copy(group * Panel::group_bytes + its_slab * slab * 2 * (across ? group_lines : width),
-                   maps.x, across ? column : x_row, across ? x_row : column, task.batch);
+      vacancy.copy(
+          group * Panel::group_bytes + its_slab * slab * 2 * (across ? group_lines : width), maps.x,
+          across ? column : x_row, across ? x_row : column, task.batch);
     }
     int slot = lane_index();
     for (const int32_t place : contents.places) {
@@ -87,7 +89,8 @@ __device__ __forceinline__ void multiply_small_tiles(float (&sums)[most_sums], u
   const Panel x(stage + group * group_lines * x_row_bytes, x_row_bytes);
   constexpr uint32_t step = step_runs(x_across, 128);
   // A second slab of column-major x is a panel of its own.
-  const uint32_t second_half = x_across || slab == stage_depth ? 2 * step : width * x_row_bytes / 16;
+  const uint32_t second_half =
+      x_across || slab == stage_depth ? 2 * step : width * x_row_bytes / 16;
   Panel tile(stage + width * stage_depth * 2, 2 * side);
   pin(sums);
 #pragma unroll
@@ -116,7 +119,8 @@ __device__ __forceinline__ void multiply_small_tiles(float (&sums)[most_sums], u
 template <class T, int side, int count>
 __global__ void __launch_bounds__(ring_threads, 1)
     multiply_with_wgmma(const __grid_constant__ StripProduct product,
-                        const __grid_constant__ StripMaps maps, RingShape shape, uint32_t *counter) {
+                        const __grid_constant__ StripMaps maps, RingShape shape,
+                        uint32_t *counter) {
   extern __shared__ uint4 memory[];
   __shared__ Ring::State state;
   Ring ring(state, memory, shape);
@@ -130,12 +134,12 @@ __global__ void __launch_bounds__(ring_threads, 1)
   } else {
     const int group = warp / group_warps - 1, first_m = (warp - group_warps) * patch_side;
     const bool by_column = product.values.arrangement.by_column;
-    const auto multiply = [&](float (&sums)[count], uint32_t stage, uint64_t noted) {
+    const auto multiply = [&](float(&sums)[count], uint32_t stage, uint64_t noted) {
       const uint64_t present = from_lane(noted, 0);
       if constexpr (side == group_lines) {
         if ((present >> group & 1) == 0) return;
-        const uint32_t tile = stage + 2 * count * stage_depth * 2 +
-                              (present & group) * StripJob<side>::tile_bytes;
+        const uint32_t tile =
+            stage + 2 * count * stage_depth * 2 + (present & group) * StripJob<side>::tile_bytes;
         multiply_panels<T>(sums, tile, by_column, stage, product.x.across);
       } else {
         with_constants(product.x.across, by_column, [&](auto x_across, auto tiles_across) {
@@ -144,7 +148,7 @@ __global__ void __launch_bounds__(ring_threads, 1)
         });
       }
     };
-    const auto store = [&](float (&sums)[count], const Note &note) {
+    const auto store = [&](float(&sums)[count], const Note &note) {
       constexpr bool m_is_row = side == group_lines;
       const int patches = m_is_row ? count / patch_sums : product.layout.rows / patch_side;
       store_product<T, m_is_row>(
@@ -187,9 +191,9 @@ bool multiply_strips_with_wgmma(const TileDevice &device, const StripProduct &pr
       !map_tiles(maps.values, product.values, product.batches)) {
     return false;
   }
-  const RingShape shape =
-      RingShape::of(2 * (width * stage_depth + product.most_tiles * side * side),
-                    (side == group_lines ? product.layout.rows : width) / group_lines, device.traits);
+  const RingShape shape = RingShape::of(
+      2 * (width * stage_depth + product.most_tiles * side * side),
+      (side == group_lines ? product.layout.rows : width) / group_lines, device.traits);
   const Grid grid = shape.grid(product.tasks.count, device);
   launch(kernel_for(device.type, side, width), grid, stream, product, maps, shape,
          grid.blocks < product.tasks.count ? counter : nullptr);

@@ -67,13 +67,13 @@ __global__ void __launch_bounds__(ring_threads, 1)
     const int half = warp / group_warps - 1;
     const int left = layout.shares_columns ? half : 0;
     const int right = layout.left_panels() + (layout.shares_columns ? 0 : half * cells_in_half);
-    const auto multiply = [&](float (&sums)[thread_sums], uint32_t stage, uint64_t noted) {
+    const auto multiply = [&](float(&sums)[thread_sums], uint32_t stage, uint64_t noted) {
       const uint32_t present = from_lane(static_cast<uint32_t>(noted), 0);
       if ((present >> left & present >> right & 1) == 0) return;
       multiply_panels<T>(sums, stage + left * panel_bytes, samples.left.across,
                          stage + right * panel_bytes, samples.right.across);
     };
-    const auto store = [&](float (&sums)[thread_sums], const Note &note) {
+    const auto store = [&](float(&sums)[thread_sums], const Note &note) {
       constexpr int patches_in_cell = sweep_cell / patch_side;
       const int across = sweep_cell / samples.arrangement.side, tiles_in_cell = across * across;
       const int32_t *places =

@@ -36,7 +36,8 @@ bool map_rows(TensorMap &result, const Rows &rows, int32_t batches, int32_t box_
                               static_cast<cuuint64_t>(result.has_batches ? batches : 1)};
   const cuuint64_t byte_strides[] = {2 * static_cast<cuuint64_t>(stride),
                                      2 * static_cast<cuuint64_t>(batch_stride)};
-  const cuuint32_t box[] = {static_cast<cuuint32_t>(box_length), static_cast<cuuint32_t>(box_rows), 1};
+  const cuuint32_t box[] = {static_cast<cuuint32_t>(box_length), static_cast<cuuint32_t>(box_rows),
+                            1};
   const cuuint32_t steps[] = {1, 1, 1};
   const CUtensorMapSwizzle swizzle = box_length == 64   ? CU_TENSOR_MAP_SWIZZLE_128B
                                      : box_length == 32 ? CU_TENSOR_MAP_SWIZZLE_64B
@@ -53,7 +54,8 @@ void load_tensor_maps() {
   if (encoder().load() != nullptr) return;
   void *address = dlsym(open_nvidia_driver(toolkit_version()).library, "cuTensorMapEncodeTiled");
   if (address == nullptr) {
-    fail(SPLA_ERROR_OLD_DRIVER, "the NVIDIA driver lacks cuTensorMapEncodeTiled; update the driver");
+    fail(SPLA_ERROR_OLD_DRIVER,
+         "the NVIDIA driver lacks cuTensorMapEncodeTiled; update the driver");
   }
   encoder().store(reinterpret_cast<Encode>(address));
 }
@@ -62,21 +64,21 @@ bool map_factor(TensorMap &result, const Factor &factor, int32_t batches, int32_
                 int32_t inner) {
   if (!factor.aligned) return false;
   if (factor.across) {
-    return map_rows(result,
-                    {factor.data, factor.lines, factor.inner, factor.inner_stride, factor.batch_stride},
-                    batches, lines, inner);
+    return map_rows(
+        result, {factor.data, factor.lines, factor.inner, factor.inner_stride, factor.batch_stride},
+        batches, lines, inner);
   }
-  return map_rows(result,
-                  {factor.data, factor.inner, factor.lines, factor.line_stride, factor.batch_stride},
-                  batches, inner, lines);
+  return map_rows(
+      result, {factor.data, factor.inner, factor.lines, factor.line_stride, factor.batch_stride},
+      batches, inner, lines);
 }
 
 bool map_tiles(TensorMap &result, const TileValues &values, int32_t batches) {
   const TileArrangement &tiles = values.arrangement;
-  return values.aligned() &&
-         map_rows(result,
-                  {values.data, tiles.line_length, tiles.lines, tiles.line_length, values.batch_stride},
-                  batches, tiles.side, tiles.side);
+  return values.aligned() && map_rows(result,
+                                      {values.data, tiles.line_length, tiles.lines,
+                                       tiles.line_length, values.batch_stride},
+                                      batches, tiles.side, tiles.side);
 }
 
 }  // namespace libspla::core::gpu

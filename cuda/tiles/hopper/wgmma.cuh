@@ -14,7 +14,10 @@ class Panel {
 
   __device__ __forceinline__ Panel(uint32_t address, uint32_t row_bytes)
       : low_(address / 16 | group_bytes / 16 << 16),
-        high_(8 * row_bytes / 16 | (row_bytes == 128 ? 1U : row_bytes == 64 ? 2U : 3U) << 30) {}
+        high_(8 * row_bytes / 16 | (row_bytes == 128  ? 1U
+                                    : row_bytes == 64 ? 2U
+                                                      : 3U)
+                                       << 30) {}
 
   __device__ __forceinline__ Panel after(uint32_t runs) const {
     Panel later = *this;
@@ -100,10 +103,10 @@ __device__ __forceinline__ void multiply_panels(float (&sums)[count], uint32_t a
     pin(sums);
     open_wgmmas();
 #pragma unroll
-      for (int step = 0; step < 4; ++step) {
-        wgmma<T, 2 * count, first, second>(sums, Panel(a, 128).after(step * step_runs(first, 128)),
-                                           Panel(b, 128).after(step * step_runs(second, 128)));
-      }
+    for (int step = 0; step < 4; ++step) {
+      wgmma<T, 2 * count, first, second>(sums, Panel(a, 128).after(step * step_runs(first, 128)),
+                                         Panel(b, 128).after(step * step_runs(second, 128)));
+    }
     close_wgmmas();
     await_wgmmas(sums);
   };

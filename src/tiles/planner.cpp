@@ -1,0 +1,139 @@
+#include "tiles/planner.hpp"
+
+#include <algorithm>
+
+namespace libspla::core {
+namespace {
+
+constexpr int32_t largest_for_mma = 32, least_for_wgmma = 16, merged_cell = stage_depth;
+
+// With no storage they are only counted.
+StripLayouts lay_out(const Tiles &tiles, bool wgmma, bool all_heights, const TileQuestion &question,
+                     Storage *storage) {
+  int32_t tallest = wgmma && tiles.side < merged_cell ? 256 : 128;
+  int32_t lowest = all_heights ? std::max(tiles.side, wgmma ? 16 : 32) : tallest;
+  if (const auto rows = question.overrides.strip_rows) {
+    tallest = lowest = std::min<int32_t>(tallest, round_up(*rows, std::max(tiles.side, 16)));
+  }
+  StripLayouts layouts{wgmma, {}};
+  for (int32_t rows = tallest; rows >= lowest; rows /= 2) {
+    const Strips strips = make_strips(tiles, rows, question.overrides.slab);
+    StripView view{rows, strips.counts.slab, strips.slots(),
+                   static_cast<int32_t>(strips.counts.strips)};
+    if (storage != nullptr) {
+      view.strips = storage->copy_of(strips.strips);
+      view.stages = storage->copy_of(strips.stages);
+      view.places = storage->copy_of(strips.places);
+    }
+    layouts.heights.push_back({strips.counts, view});
+    if (strips.counts.strips >= question.multiprocessors) break;
+  }
+  return layouts;
+}
+
+// cut(most) gives the tiles with the largest side up to `most`.
+template <class Cut>
+StripPlan plan_strips(const Cut &cut, const TileQuestion &question, Storage *storage) {
+  StripPlan plan;
+  Tiles tiles = cut(question.has_wgmma ? merged_cell : largest_for_mma);
+  if (question.has_wgmma && tiles.side >= least_for_wgmma) {
+    plan.wgmma = lay_out(tiles, true, true, question, storage);
+  }
+  if (tiles.side > largest_for_mma) tiles = cut(largest_for_mma);
+  plan.mma = lay_out(tiles, false, plan.wgmma.empty(), question, storage);
+  return plan;
+}
+
+std::string describe(const StripPlan &plan) {
+  return plan.wgmma.empty() ? text("mma.sync on tiles of ", plan.mma.side())
+                            : text("wgmma on tiles of ", plan.wgmma.side());
+}
+
+Sweeps best_sweeps(const Cells &cells, int32_t multiprocessors) {
+  Sweeps by_columns = make_sweeps(cells, true);
+  Sweeps by_rows = make_sweeps(cells, false);
+  return std::move(sweep_cycles(by_columns, multiprocessors) <=
+                           sweep_cycles(by_rows, multiprocessors)
+                       ? by_columns
+                       : by_rows);
+}
+
+}  // namespace
+
+const StripLayout &StripLayouts::best(const TileWork &work) const {
+  return *std::ranges::min_element(heights, {}, [&](const StripLayout &layout) {
+    return strip_cycles(layout.counts, wgmma, work);
+  });
+}
+
+bool ProductTiles::merging_pays(const TileWork &work) const {
+  return merged.cycles(work) +
+             merging_cycles(cells * merged_cell * merged_cell, work.multiprocessors) <
+         in_place.cycles(work);
+}
+
+ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage) {
+  const BsrView &matrix = question.matrix;
+  ProductTiles plan;
+  plan.in_place =
+      plan_strips([&](int32_t most) { return cut_into_tiles(matrix, tile_side(matrix, most)); },
+                  question, &storage);
+  plan.description = describe(plan.in_place);
+
+  const int32_t side = tile_side(matrix, merged_cell);
+  const std::optional<bool> forced = question.overrides.merge;
+  if (!question.options.finite_inputs || side == merged_cell ||
+      !forced.value_or(!question.options.hint.least_scratch)) {
+    return plan;
+  }
+  const Cells cells = merge_tiles(cut_into_tiles(matrix, side), merged_cell);
+  if (std::ssize(cells.squares.list) * merged_cell > most_tile_lines) return plan;
+  const auto cut = [&](int32_t most) { return cut_cells(cells, most); };
+  plan.cells = std::ssize(cells.squares.list);
+  plan.merged = plan_strips(cut, question, nullptr);
+  if (!forced && !plan.merging_pays({question.options.hint.columns, 1, question.multiprocessors})) {
+    plan.cells = 0;
+    plan.merged = {};
+    return plan;
+  }
+  plan.merged = plan_strips(cut, question, &storage);
+  plan.merged_side = side;
+  plan.cell_places = storage.copy_of(cells.places);
+  plan.description += "; for many columns, merged for " + describe(plan.merged);
+  return plan;
+}
+
+SampledTiles plan_sampled_tiles(const TileQuestion &question, Storage &storage) {
+  const BsrView &matrix = question.matrix;
+  SampledTiles plan;
+  plan.region_side = tile_side(matrix, largest_for_mma);
+  const Tiles tiles = cut_into_tiles(matrix, plan.region_side);
+  const Regions regions = make_regions(merge_tiles(tiles, std::max(tiles.side, unit_lines)),
+                                       question.unit_limit, question.multiprocessors);
+  plan.regions = {regions.cell,
+                  static_cast<int32_t>(regions.regions.size()),
+                  regions.most_units,
+                  storage.copy_of(regions.regions),
+                  storage.copy_of(regions.cells),
+                  storage.copy_of(regions.places)};
+  plan.description = text("mma.sync on tiles of ", tiles.side);
+
+  // Sums beyond the stored blocks are dropped, so merging needs no finite inputs here.
+  const int32_t side = tile_side(matrix, sweep_cell);
+  const std::optional<bool> forced = side == sweep_cell ? true : question.overrides.merge;
+  if (!question.has_wgmma || !forced.value_or(true)) return plan;
+  const Sweeps sweeps =
+      best_sweeps(merge_tiles(cut_into_tiles(matrix, side), sweep_cell), question.multiprocessors);
+  if (!forced && sweep_cycles(sweeps, question.multiprocessors) >
+                     region_cycles(regions, question.multiprocessors)) {
+    return plan;
+  }
+  plan.sweep_side = side;
+  plan.sweeps = {sweeps.shares_columns, static_cast<int32_t>(sweeps.sweeps.size()),
+                 storage.copy_of(sweeps.sweeps), storage.copy_of(sweeps.places)};
+  plan.description =
+      text(side == sweep_cell ? "" : "merged for ", "wgmma on tiles of ", sweep_cell);
+  return plan;
+}
+
+}  // namespace libspla::core

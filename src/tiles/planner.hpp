@@ -1,0 +1,65 @@
+// Chooses the tensor-core layouts of a BSR structure, and puts them where the device computes.
+#pragma once
+
+#include "packeted/tuning.hpp"
+#include "plan/storage.hpp"
+#include "tiles/costs.hpp"
+
+namespace libspla::core {
+
+struct TileQuestion {
+  BsrView matrix;  // in host memory
+  BsrOptions options;
+  TileOverrides overrides;
+  bool has_wgmma = false;
+  int32_t multiprocessors = 1;
+  int32_t unit_limit = most_units;
+};
+
+struct StripLayout {
+  StripCounts counts;
+  StripView view;
+};
+
+// One kernel's layouts. Tall strips load least, and low ones keep the GPU busy with few columns.
+struct StripLayouts {
+  bool wgmma = false;
+  std::vector<StripLayout> heights;
+
+  bool empty() const { return heights.empty(); }
+  int32_t side() const { return heights.front().counts.side; }
+  const StripLayout &best(const TileWork &work) const;
+  double cycles(const TileWork &work) const { return strip_cycles(best(work).counts, wgmma, work); }
+};
+
+// Either may be empty. mma.sync takes the operands that the copy engine cannot read.
+struct StripPlan {
+  StripLayouts wgmma{true, {}}, mma;
+
+  double cycles(const TileWork &work) const { return (wgmma.empty() ? mma : wgmma).cycles(work); }
+};
+
+struct ProductTiles {
+  StripPlan in_place;
+  // Only with finite inputs: the same product from whole cells, which are written each time.
+  StripPlan merged;
+  int32_t merged_side = 0;  // of the tiles that go into them
+  int64_t cells = 0;
+  const int32_t *cell_places = nullptr;
+  std::string description;
+
+  bool merging_pays(const TileWork &work) const;
+};
+
+struct SampledTiles {
+  int32_t sweep_side = 0, region_side = 0;  // of their tiles; 0 if there is no such layout
+  SweepView sweeps;
+  RegionView regions;
+  std::string description;
+};
+
+// Both need a matrix for which tile_side(matrix, 32) is not 0, and block.
+ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage);
+SampledTiles plan_sampled_tiles(const TileQuestion &question, Storage &storage);
+
+}  // namespace libspla::core
