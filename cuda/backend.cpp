@@ -4,6 +4,7 @@
 
 #include "cpu/backend.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/tiles/tensor_cores.hpp"
 #include "plan/gpu.hpp"
 #include "plan/storage.hpp"
 #include "support/types.hpp"
@@ -303,14 +304,20 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Kernel> bsr_kernel(const BsrView &bsr, int32_t type, const BsrOptions &options,
                                      Storage &storage) override {
-    return make_in_context([&] { return make_bsr_kernel(bsr, type, options, storage, traits()); });
+    return make_in_context([&] {
+      return with_tensor_cores(make_bsr_kernel(bsr, type, options, storage, traits()),
+                               {*this, bsr, type, options, storage.stream()}, storage,
+                               options.reason);
+    });
   }
 
   std::unique_ptr<Sampler> bsr_sampler(const BsrView &bsr, int32_t type, const BsrOptions &options,
                                        Storage &storage) override {
     const CurrentBesideCaptures scope(device_);
     return std::make_unique<SamplerInContext>(
-        device_, make_bsr_sampler(bsr, type, options, storage, traits()));
+        device_,
+        with_tensor_cores(make_bsr_sampler(bsr, type, options, storage, traits()),
+                          {*this, bsr, type, options, storage.stream()}, storage, options.reason));
   }
 
   void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,

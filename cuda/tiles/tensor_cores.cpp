@@ -28,7 +28,8 @@ TilePlanning::TilePlanning(Backend &backend, const BsrView &matrix, int32_t type
     array = copy.data();
   };
   question_ = {matrix,
-               options,
+               options.hint,
+               options.finite_inputs,
                overrides,
                has_wgmma && overrides.path != TilePath::mma,
                device_.traits.multiprocessors,

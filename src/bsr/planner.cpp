@@ -56,7 +56,8 @@ void take_values(const std::shared_ptr<const Matrix> &matrix, PlanData &plan) {
 void plan_blocks(const std::shared_ptr<const Matrix> &matrix, PlanData &plan) {
   Backend &backend = plan.context->compute();
   const PlanOptions &options = plan.options;
-  const BsrOptions for_kernel{options.dense_hint(), options.finite_inputs, options.tf32};
+  const BsrOptions for_kernel{options.dense_hint(), options.finite_inputs, options.tf32,
+                              plan.reason};
   plan.slots = plan.entries = plan.given_entries;
   plan.rule = {};  // The kernel conjugates as it reads.
   plan.bsr = sort_blocks(matrix->view(), plan);

@@ -2,6 +2,8 @@
 // has them, in the caller's order: a transpose only reads each block the other way.
 #pragma once
 
+#include <string>
+
 #include "plan/dense_hint.hpp"
 #include "support/values.hpp"
 
@@ -36,6 +38,7 @@ struct BsrOptions {
   DenseHint hint;  // of a sampled product, its columns are the usual inner size
   bool finite_inputs = false;
   bool tf32 = false;
+  std::string &reason;  // the plan's, to which a back end may add what it chose
 };
 
 }  // namespace libspla::core

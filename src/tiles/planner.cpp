@@ -82,8 +82,8 @@ ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage) 
 
   const int32_t side = tile_side(matrix, merged_cell);
   const std::optional<bool> forced = question.overrides.merge;
-  if (!question.options.finite_inputs || side == merged_cell ||
-      !forced.value_or(!question.options.hint.least_scratch)) {
+  if (!question.finite_inputs || side == merged_cell ||
+      !forced.value_or(!question.hint.least_scratch)) {
     return plan;
   }
   const Cells cells = merge_tiles(cut_into_tiles(matrix, side), merged_cell);
@@ -91,7 +91,7 @@ ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage) 
   const auto cut = [&](int32_t most) { return cut_cells(cells, most); };
   plan.cells = std::ssize(cells.squares.list);
   plan.merged = plan_strips(cut, question, nullptr);
-  if (!forced && !plan.merging_pays({question.options.hint.columns, 1, question.multiprocessors})) {
+  if (!forced && !plan.merging_pays({question.hint.columns, 1, question.multiprocessors})) {
     plan.cells = 0;
     plan.merged = {};
     return plan;

@@ -9,7 +9,8 @@ namespace libspla::core {
 
 struct TileQuestion {
   BsrView matrix;  // in host memory
-  BsrOptions options;
+  DenseHint hint;
+  bool finite_inputs = false;
   TileOverrides overrides;
   bool has_wgmma = false;
   int32_t multiprocessors = 1;

@@ -31,8 +31,14 @@ struct Blocks {
     places.resize(indices.size());
     std::iota(places.begin(), places.end(), 0);
     std::shuffle(places.begin(), places.end(), random);
-    view = {int64_t{block_rows} * shape.rows, int64_t{block_columns} * shape.columns, shape,
-            block_rows, std::ssize(indices), offsets.data(), indices.data(), places.data()};
+    view = {int64_t{block_rows} * shape.rows,
+            int64_t{block_columns} * shape.columns,
+            shape,
+            block_rows,
+            std::ssize(indices),
+            offsets.data(),
+            indices.data(),
+            places.data()};
   }
 
   int64_t first_value(int32_t place, int32_t side) const {
@@ -47,9 +53,9 @@ struct Blocks {
       for (int32_t k = offsets[row]; k < offsets[row + 1]; ++k) {
         for (int32_t i = 0; i < shape.rows; i += side) {
           for (int32_t j = 0; j < shape.columns; j += side) {
-            expected.push_back({row * shape.rows + i, int64_t{indices[k]} * shape.columns + j,
-                                places[k] * shape.size() + i * shape.row_stride() +
-                                    j * shape.column_stride()});
+            expected.push_back(
+                {row * shape.rows + i, int64_t{indices[k]} * shape.columns + j,
+                 places[k] * shape.size() + i * shape.row_stride() + j * shape.column_stride()});
           }
         }
       }
@@ -79,8 +85,9 @@ void for_each_tile(const StripLayout &layout, const Visit &visit) {
     keeps_rules = keeps_rules && strip.stages > 0;
     for (int64_t index = strip.first_stage; index < strip.first_stage + strip.stages; ++index) {
       const Stage &stage = view.stages[index];
-      keeps_rules = keeps_rules && std::popcount(stage.present[0]) + std::popcount(stage.present[1]) <=
-                                       layout.counts.most_tiles;
+      keeps_rules =
+          keeps_rules && std::popcount(stage.present[0]) + std::popcount(stage.present[1]) <=
+                             layout.counts.most_tiles;
       for (int32_t slot = 0; slot < view.slots; ++slot) {
         const int32_t place = view.places[index * view.slots + slot];
         const bool present = (stage.present[slot / 64] >> slot % 64 & 1) != 0;
@@ -150,16 +157,17 @@ void check_sweeps(const Blocks &blocks, bool shares_columns) {
 }
 
 TileQuestion question_for(const Blocks &blocks) {
-  return {blocks.view, {{4096}, true}, {}, true, 132};
+  return {blocks.view, {4096}, true, {}, true, 132};
 }
 
 TEST_CASE("strips, regions and sweeps hold every tile once", "[layout][tiles]") {
-  const BlockShape shapes[] = {{8, 8},         {16, 16, true}, {32, 32},       {64, 64, true},
-                               {128, 128},     {24, 24},       {16, 64, true}, {256, 64}};
+  const BlockShape shapes[] = {{8, 8},     {16, 16, true}, {32, 32},       {64, 64, true},
+                               {128, 128}, {24, 24},       {16, 64, true}, {256, 64}};
   for (const BlockShape shape : shapes) {
     for (const int percent : {12, 60, 100}) {
       INFO(shape.rows << " x " << shape.columns << ", " << percent << "%");
-      const Blocks blocks(shape, 700 / shape.rows + 3, 500 / shape.columns + 6, percent, percent == 60);
+      const Blocks blocks(shape, 700 / shape.rows + 3, 500 / shape.columns + 6, percent,
+                          percent == 60);
       SmallGpu gpu;
       Storage storage(gpu.backend(), nullptr);
       TileQuestion question = question_for(blocks);
@@ -183,7 +191,7 @@ TEST_CASE("tiles merge only where that is allowed and pays", "[choice][tiles]") 
   TileQuestion question = question_for(dense);
   CHECK(plan_product_tiles(question, storage).cells == 32 * 32);
   CHECK(plan_sampled_tiles(question, storage).sweep_side == 8);
-  question.options.finite_inputs = false;
+  question.finite_inputs = false;
   question.overrides.merge = true;
   CHECK(plan_product_tiles(question, storage).cells == 0);
   CHECK(plan_product_tiles(question_for(sparse), storage).cells == 0);
