@@ -56,7 +56,15 @@ struct Grid {
   int threads;
   int64_t shared_bytes = 0;
   bool starts_early = false;  // only if can_start_early, and the kernel calls await_earlier_work
+  int cluster = 1;            // its thread blocks; more need sm_90
 };
+
+inline cudaLaunchAttribute cluster_of(int blocks) {
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {static_cast<unsigned>(blocks), 1, 1};
+  return cluster;
+}
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream stream,
@@ -67,11 +75,14 @@ void launch(void (*kernel)(Parameters...), Grid grid, Stream stream,
   config.blockDim = dim3(grid.threads);
   config.dynamicSmemBytes = grid.shared_bytes;
   config.stream = as_cuda(stream);
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  config.attrs = &early;
-  config.numAttrs = grid.starts_early ? 1 : 0;
+  cudaLaunchAttribute attributes[2] = {};
+  config.attrs = attributes;
+  if (grid.starts_early) {
+    cudaLaunchAttribute &early = attributes[config.numAttrs++];
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (grid.cluster > 1) attributes[config.numAttrs++] = cluster_of(grid.cluster);
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

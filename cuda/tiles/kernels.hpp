@@ -3,6 +3,7 @@
 
 #include "cuda/device.hpp"
 #include "cuda/tiles/operands.hpp"
+#include "tiles/costs.hpp"
 
 namespace libspla::core::gpu {
 
@@ -20,8 +21,8 @@ void load_strip_kernel(const TileDevice &device, int32_t side);
 void multiply_strips(const TileDevice &device, const StripProduct &product, Stream stream);
 
 // regions.cu
-int32_t region_unit_limit(const DeviceTraits &device);
-void load_region_kernel(const TileDevice &device, int32_t cell);
+int32_t region_line_limit(const DeviceTraits &device);
+void load_region_kernel(const TileDevice &device, const RegionView &layout);
 void sample_regions(const TileDevice &device, const RegionView &layout, const TileSamples &samples,
                     Stream stream);
 
@@ -30,13 +31,17 @@ void load_merge_kernel();
 void merge_values(const TileValues &values, const int32_t *places, int64_t cells, void *merged,
                   Stream stream);
 
-// hopper/. `counter` is zero, and is left so. They return false, with nothing queued, for operands
-// that the copy engine cannot read.
-bool load_wgmma_strip_kernels(const TileDevice &device, int32_t side);  // true: can start early
-bool multiply_strips_with_wgmma(const TileDevice &device, const StripProduct &product,
-                                uint32_t *counter, Stream stream);
-bool load_sweep_kernel(const TileDevice &device);  // likewise
+// hopper/. Loading sets device.starts_early. A product returns false, with nothing queued, for
+// operands that the copy engine cannot read. `counter` is zero, and is left so.
+TileMachine describe_hopper(const TileDevice &device);
+void load_hopper_strip_kernels(TileDevice &device, int32_t side);
+bool multiply_strips_on_hopper(const TileDevice &device, const StripProduct &product,
+                               uint32_t *counter, Stream stream);
+void load_sweep_kernel(TileDevice &device);
 bool sample_sweeps(const TileDevice &device, const SweepView &layout, const TileSamples &samples,
                    Stream stream);
+void load_hopper_region_kernel(TileDevice &device, const RegionView &layout);
+bool sample_regions_on_hopper(const TileDevice &device, const RegionView &layout,
+                              const TileSamples &samples, Stream stream);
 
 }  // namespace libspla::core::gpu

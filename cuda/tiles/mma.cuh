@@ -11,6 +11,24 @@ namespace libspla::core::gpu {
 #define SPLA_HAS_MMA 0
 #endif
 
+// Where a run lies in a panel whose rows are swizzled like the copy engine's. A row is one line,
+// or, if runs go across, `row_bytes / 2` lines at one point of the inner size; there are then
+// `depth` rows for each such group.
+template <bool across, int row_bytes, int depth>
+__device__ __forceinline__ constexpr uint32_t swizzled(uint32_t line, uint32_t inner) {
+  constexpr uint32_t row_length = row_bytes / 2;
+  const uint32_t plain =
+      across ? (line / row_length * depth + inner) * row_bytes + line % row_length * 2
+             : line * row_bytes + inner * 2;
+  return plain ^ (plain / 128 % (row_bytes / 16) * 16);
+}
+
+// The offset of the sum of two positions that share no bit. Most of a constant `step` ends up in
+// the instruction that uses the address.
+__device__ __forceinline__ constexpr uint32_t moved(uint32_t offset, uint32_t step) {
+  return (offset ^ (step % 128)) + step / 128 * 128;
+}
+
 // Four squares of 8 lines by 8 of the inner size. Lane l names run l % 8 of square l / 8; `across`
 // says that runs cross the lines.
 template <bool across>
@@ -26,6 +44,24 @@ __device__ __forceinline__ void load_squares(uint32_t (&squares)[4], uint32_t ru
     SPLA_LDMATRIX("");
   }
 #undef SPLA_LDMATRIX
+}
+
+// One of them, which the first 8 lanes name.
+template <bool across>
+__device__ __forceinline__ uint32_t load_square(uint32_t run) {
+  uint32_t square;
+  if constexpr (across) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
+                 : "=r"(square)
+                 : "r"(run)
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
+                 : "=r"(square)
+                 : "r"(run)
+                 : "memory");
+  }
+  return square;
 }
 
 #define SPLA_MMA(shape, operands, ...)                                            \

@@ -100,6 +100,7 @@ struct Results {
 // which stays in L2, and neighbouring tasks share a strip's tiles.
 struct StripTasks {
   int32_t count, width, widths, band;  // `widths` cover the columns; `band` counts widths
+  int32_t parts;                       // the thread blocks that share each task
 
   struct Task {
     int32_t strip, first_column, batch;

@@ -16,6 +16,7 @@ class TensorCoreKernel final : public Kernel {
                    ProductTiles tiles)
       : general_(std::move(general)),
         device_(planning.device()),
+        machine_(planning.question().machine),
         overrides_(planning.question().overrides),
         rows_(planning.question().matrix.rows),
         columns_(planning.question().matrix.columns),
@@ -23,9 +24,7 @@ class TensorCoreKernel final : public Kernel {
         tiles_(std::move(tiles)) {
     for (const StripPlan *plan : {&tiles_.in_place, &tiles_.merged}) {
       if (!plan->mma.empty()) load_strip_kernel(device_, plan->mma.side());
-      if (!plan->wgmma.empty()) {
-        device_.starts_early = load_wgmma_strip_kernels(device_, plan->wgmma.side());
-      }
+      if (!plan->hopper.empty()) load_hopper_strip_kernels(device_, plan->hopper.side());
     }
     if (tiles_.cells > 0) load_merge_kernel();
   }
@@ -96,22 +95,24 @@ class TensorCoreKernel final : public Kernel {
 
   void choose_layout(StripProduct &product, const StripLayouts &layouts,
                      const TileWork &work) const {
-    // The band of x must stay in L2, but the values are read again for each band.
-    constexpr int64_t band_elements = 8 << 20;
-    const StripLayout &layout = layouts.best(work);
-    const int32_t width = task_width(layout.counts, layouts.wgmma, work);
-    const int64_t widths = divide_up(work.columns, width);
-    const int64_t band = overrides_.band.value_or(band_elements / (columns_ * width));
+    const auto [best, shape] = layouts.best(work);
+    const StripLayout &layout = *best;
+    // A band of x must stay in L2. Values that do not stay there too are read again for each band.
+    constexpr int64_t cached_values = 8 << 20;
+    const int64_t values = layout.counts.tiles * layout.counts.side * layout.counts.side;
+    const int64_t band_elements = values > cached_values ? 8 << 20 : 4 << 20;
+    const int64_t widths = divide_up(work.columns, shape.width);
+    const int64_t band = overrides_.band.value_or(band_elements / (columns_ * shape.width));
     product.layout = layout.view;
-    product.tasks = {static_cast<int32_t>(layout.counts.strips * widths * work.batches), width,
-                     static_cast<int32_t>(widths),
-                     static_cast<int32_t>(std::clamp<int64_t>(band, 1, widths))};
+    product.tasks = {static_cast<int32_t>(layout.counts.strips * widths * work.batches),
+                     shape.width, static_cast<int32_t>(widths),
+                     static_cast<int32_t>(std::clamp<int64_t>(band, 1, widths)), shape.parts};
     product.most_tiles = layout.counts.most_tiles;
     product.values.arrangement.side = layout.counts.side;
   }
 
   void multiply(const BatchedProduct &given, Stream stream) const {
-    const TileWork work{given.columns, given.batches, device_.traits.multiprocessors};
+    const TileWork work{given.columns, given.batches, machine_};
     StripProduct product = read_operands(given);
     const bool merges = tiles_.cells > 0 && given.values.batch_stride == 0 &&
                         (overrides_.merge.has_value() || tiles_.merging_pays(work));
@@ -126,10 +127,10 @@ class TensorCoreKernel final : public Kernel {
           {0, stage_depth, stage_depth, tiles_.cells * stage_depth, blocks_.by_column}};
     }
     const StripPlan &plan = merges ? tiles_.merged : tiles_.in_place;
-    if (!plan.wgmma.empty()) {
-      choose_layout(product, plan.wgmma, work);
+    if (!plan.hopper.empty()) {
+      choose_layout(product, plan.hopper, work);
       auto *counter = static_cast<uint32_t *>(given.workspace);
-      if (multiply_strips_with_wgmma(device_, product, counter, stream)) return;
+      if (multiply_strips_on_hopper(device_, product, counter, stream)) return;
     }
     choose_layout(product, plan.mma, work);
     multiply_strips(device_, product, stream);
@@ -137,6 +138,7 @@ class TensorCoreKernel final : public Kernel {
 
   std::unique_ptr<Kernel> general_;
   TileDevice device_;
+  TileMachine machine_;
   TileOverrides overrides_;
   int64_t rows_, columns_;
   TileArrangement blocks_;

@@ -12,12 +12,14 @@ class TensorCoreSampler final : public Sampler {
                     SampledTiles tiles)
       : general_(std::move(general)),
         device_(planning.device()),
+        on_hopper_(planning.question().on_hopper),
         rows_(planning.question().matrix.rows),
         columns_(planning.question().matrix.columns),
         blocks_(TileArrangement::of(planning.question().matrix)),
         tiles_(std::move(tiles)) {
-    load_region_kernel(device_, tiles_.regions.cell);
-    if (tiles_.sweep_side != 0) device_.starts_early = load_sweep_kernel(device_);
+    load_region_kernel(device_, tiles_.regions);
+    if (on_hopper_) load_hopper_region_kernel(device_, tiles_.regions);
+    if (tiles_.sweep_side != 0) load_sweep_kernel(device_);
   }
 
   void run(const SampledProduct &product, Stream stream) const override {
@@ -45,12 +47,14 @@ class TensorCoreSampler final : public Sampler {
     samples.arrangement.side = tiles_.sweep_side;
     if (tiles_.sweep_side != 0 && sample_sweeps(device_, tiles_.sweeps, samples, stream)) return;
     samples.arrangement.side = tiles_.region_side;
+    if (on_hopper_ && sample_regions_on_hopper(device_, tiles_.regions, samples, stream)) return;
     sample_regions(device_, tiles_.regions, samples, stream);
   }
 
  private:
   std::unique_ptr<Sampler> general_;
   TileDevice device_;
+  bool on_hopper_;
   int64_t rows_, columns_;
   TileArrangement blocks_;
   SampledTiles tiles_;

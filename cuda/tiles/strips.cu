@@ -2,7 +2,7 @@
 //
 // Layout: strips of up to 128 rows (tiles/layout.hpp). In shared memory a stage is two panels of
 // 128 lines by 64: x's columns, and the strip's rows, with each tile at its own position and
-// anything where there is none. A panel keeps its source's order, and its rows are padded by a run.
+// anything where there is none. A panel keeps its source's order, in swizzled rows of 128 bytes.
 //
 // Work: a thread block takes a strip and 128 columns. A warp takes 32 columns, which are the
 // instruction's m, and 64 rows. Every thread copies four runs of x, and four of one tile, for each
@@ -20,13 +20,12 @@ namespace {
 
 constexpr int threads = 256, panel_lines = 128, warp_columns = 32, warp_rows = 64;
 constexpr int runs_of_a_thread = panel_lines * stage_depth / run_length / threads;
-constexpr int panel_bytes = panel_lines * (stage_depth + run_length) * 2;
+constexpr int panel_bytes = panel_lines * stage_depth * 2;
 constexpr int stage_bytes = 2 * panel_bytes, most_stages = 3;
 
 template <bool across>
 __device__ __forceinline__ uint32_t in_panel(int line, int inner) {
-  return 2 * (across ? inner * (panel_lines + run_length) + line
-                     : line * (stage_depth + run_length) + inner);
+  return swizzled<across, 128, stage_depth>(line, inner);
 }
 
 // What a thread must know to copy its share of a stage.
@@ -40,7 +39,10 @@ template <int side>
 class StageCopier {
  public:
   __device__ __forceinline__ StageCopier(const StripProduct &product, StripTasks::Task task)
-      : product_(product), task_(task) {}
+      : product_(product),
+        task_(task),
+        x_(product.x.data +
+           (task.batch * product.x.batch_stride + task.first_column * product.x.line_stride)) {}
 
   __device__ __forceinline__ Share look_up(int32_t stage) const {
     const StripView &layout = product_.layout;
@@ -73,19 +75,23 @@ class StageCopier {
   __device__ __forceinline__ void copy_x(const Share &share, uint32_t panel) const {
     const Factor &x = product_.x;
     constexpr int runs_in_row = (across ? panel_lines : stage_depth) / run_length;
-    const int along = threadIdx.x % runs_in_row * run_length;
+    constexpr int rows_at_once = threads / runs_in_row;
+    const int along = threadIdx.x % runs_in_row * run_length, row = threadIdx.x / runs_in_row;
+    const int line = across ? along : row, inner = across ? row : along;
+    const int32_t columns = x.lines - task_.first_column - line;
+    const int64_t step = aligned ? 1 : across ? x.line_stride : x.inner_stride;
+    const uint16_t *source = x_ + line * (across ? step : x.line_stride);
+    const uint32_t target = panel + in_panel<across>(line, inner);
 #pragma unroll
     for (int k = 0; k < runs_of_a_thread; ++k) {
-      const int row = threadIdx.x / runs_in_row + k * (threads / runs_in_row);
-      const int line = across ? along : row, inner = across ? row : along;
-      const int32_t slab = inner < half_depth ? share.slabs[0] : share.slabs[1];
-      const int32_t x_row = slab + inner % half_depth, column = task_.first_column + line;
-      if (slab == no_tile || column >= x.lines) continue;
+      const int lines_on = across ? 0 : k * rows_at_once, inner_on = across ? k * rows_at_once : 0;
+      const int32_t slab = inner + inner_on < half_depth ? share.slabs[0] : share.slabs[1];
+      const int32_t x_row = slab + (inner + inner_on) % half_depth;
+      const int32_t count = across ? (x_row < x.inner ? columns : 0) : x.inner - x_row;
       copy_run<aligned>(
-          panel + in_panel<across>(line, inner),
-          x.data + (task_.batch * x.batch_stride + column * x.line_stride + x_row * x.inner_stride),
-          across ? x.line_stride : x.inner_stride,
-          across ? (x_row < x.inner ? x.lines - column : 0) : x.inner - x_row);
+          target + in_panel<across>(lines_on, inner_on),
+          source + (lines_on * x.line_stride + x_row * (across ? x.inner_stride : step)), step,
+          slab == no_tile || lines_on >= columns ? 0 : count);
     }
   }
 
@@ -111,6 +117,7 @@ class StageCopier {
 
   const StripProduct &product_;
   StripTasks::Task task_;
+  const uint16_t *x_;  // the task's first column
 };
 
 // `present` has a bit for each slot of the warp's rows.
@@ -119,18 +126,18 @@ __device__ __forceinline__ void multiply_stage(float (&sums)[64], uint32_t stage
                                                int row, uint64_t present) {
   constexpr int depth = 32, slots_in_row = stage_depth / side, slots_in_depth = depth / side;
   const int square = lane_index() / 8, run = lane_index() % 8;
-  const uint32_t x_runs = stage + in_panel<x_across>(column + square % 2 * 8 + (x_across ? 0 : run),
-                                                     square / 2 * 8 + (x_across ? run : 0));
+  const uint32_t x_runs = in_panel<x_across>(column + square % 2 * 8 + (x_across ? 0 : run),
+                                             square / 2 * 8 + (x_across ? run : 0));
   const uint32_t tile_runs =
-      stage + panel_bytes +
       in_panel<tiles_across>(row + (tiles_across ? 0 : run), square * 8 + (tiles_across ? run : 0));
 #pragma unroll
   for (int inner = 0; inner < stage_depth; inner += depth) {
     uint32_t x[2][2][4];
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
-      load_squares<x_across>(x[k / 2][k % 2],
-                             x_runs + in_panel<x_across>(k / 2 * 16, inner + k % 2 * 16));
+      load_squares<x_across>(
+          x[k / 2][k % 2],
+          stage + moved(x_runs, in_panel<x_across>(k / 2 * 16, inner + k % 2 * 16)));
     }
 #pragma unroll
     for (int tile_row = 0; tile_row < warp_rows / side; ++tile_row) {
@@ -141,7 +148,8 @@ __device__ __forceinline__ void multiply_stage(float (&sums)[64], uint32_t stage
 #pragma unroll
       for (int n = 0; n < side / 8; ++n) {
         load_squares<tiles_across>(
-            tiles[n], tile_runs + in_panel<tiles_across>(tile_row * side + n * 8, inner));
+            tiles[n], stage + panel_bytes +
+                          moved(tile_runs, in_panel<tiles_across>(tile_row * side + n * 8, inner)));
       }
 #pragma unroll
       for (int k = 0; k < 4; k += side == 8 ? 1 : 2) {
@@ -165,7 +173,7 @@ template <class T, int side>
 __global__ void __launch_bounds__(threads, 2)
     multiply_with_mma(const __grid_constant__ StripProduct product, int stages) {
 #if SPLA_HAS_MMA
-  extern __shared__ uint4 panels[];
+  extern __shared__ __align__(128) uint4 panels[];
   __shared__ uint64_t present[most_stages][2];
   const StripTasks::Task task = product.tasks(blockIdx.x, product.layout.count);
   const Strip strip = product.layout.strips[task.strip];

@@ -27,13 +27,15 @@ TilePlanning::TilePlanning(Backend &backend, const BsrView &matrix, int32_t type
     backend.synchronize(stream);
     array = copy.data();
   };
-  question_ = {matrix,
-               options.hint,
-               options.finite_inputs,
-               overrides,
-               has_wgmma && overrides.path != TilePath::mma,
-               device_.traits.multiprocessors,
-               region_unit_limit(device_.traits)};
+  const bool on_hopper = has_wgmma && overrides.path != TilePath::mma;
+  question_ = {
+      .matrix = matrix,
+      .hint = options.hint,
+      .finite_inputs = options.finite_inputs,
+      .overrides = overrides,
+      .on_hopper = on_hopper,
+      .machine = on_hopper ? describe_hopper(device_) : TileMachine{device_.traits.multiprocessors},
+      .region_lines = region_line_limit(device_.traits)};
   download(question_.matrix.offsets, offsets_, matrix.block_rows + 1);
   download(question_.matrix.indices, indices_, matrix.blocks);
   download(question_.matrix.places, places_, matrix.blocks);

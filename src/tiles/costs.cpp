@@ -17,47 +17,55 @@ double waves_of(int64_t tasks, int64_t at_once) {
 }
 
 // Of one tile with `width` columns. Small tiles are bound by shared memory or by issuing.
-double tile_cycles(int32_t side, bool wgmma, int32_t width) {
+double tile_cycles(int32_t side, bool on_hopper, int32_t width) {
   const double at_full_rate = side * side * width / products_a_cycle;
-  if (!wgmma) return at_full_rate * (side == 8 ? 4 : 2.2);
-  return at_full_rate * (side == 64 ? 1.1 : side == 32 ? 1.9 : 3.2);
+  if (!on_hopper) return at_full_rate * (side == 8 ? 5 : 3);
+  return at_full_rate * (side == 64 ? 1.2 : side == 32 ? 2 : side == 16 ? 3 : 5);
 }
 
-double cycles_at_width(const StripCounts &strips, bool wgmma, const TileWork &work, int32_t width) {
-  constexpr double least_for_stage = 200;
-  constexpr double start_of_task = 1500;
+double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work, int32_t width,
+                 int32_t parts) {
+  constexpr double least_for_stage = 350, start_of_task = 1500, joining_parts = 700;
   const double tiles = ratio(strips.tiles, strips.stages);
   const double loaded =
       ratio(strips.slabs * strips.slab, strips.stages) * width + tiles * strips.side * strips.side;
   const double stage = std::max({least_for_stage, 2 * loaded / bytes_a_cycle,
-                                 tiles * tile_cycles(strips.side, wgmma, width)});
-  const double ends = start_of_task + 2.0 * strips.rows * width / bytes_a_cycle;
+                                 tiles * tile_cycles(strips.side, on_hopper, width)}) /
+                       parts;
+  const double ends = start_of_task + 2.0 * strips.rows * width / parts / bytes_a_cycle +
+                      (parts > 1 ? joining_parts : 0);
   const int64_t tasks = strips.strips * divide_up(work.columns, width) * work.batches;
-  return std::max(
-      waves_of(tasks, work.multiprocessors) * (ratio(strips.stages, strips.strips) * stage + ends),
-      static_cast<double>(strips.most_stages) * stage + ends);
+  return std::max(waves_of(tasks, work.machine.multiprocessors) *
+                      (ratio(strips.stages, strips.strips) * stage + ends),
+                  static_cast<double>(strips.most_stages) * stage + ends);
 }
 
 }  // namespace
 
-int32_t task_width(const StripCounts &strips, bool wgmma, const TileWork &work) {
-  if (!wgmma) return 128;
-  int32_t best = 64;
-  for (int32_t width = 128; width <= (strips.side == 64 ? 256 : 128); width *= 2) {
-    if (cycles_at_width(strips, wgmma, work, width) < cycles_at_width(strips, wgmma, work, best)) {
-      best = width;
-    }
+TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileWork &work) {
+  const auto shape = [&](int32_t width, int32_t parts) {
+    return TaskShape{width, parts, cycles_of(strips, on_hopper, work, width, parts)};
+  };
+  if (!on_hopper) return shape(128, 1);
+  TaskShape best = shape(64, 1);
+  const auto consider = [&best](TaskShape other) {
+    if (other.cycles < best.cycles) best = other;
+  };
+  if (work.columns > 64) consider(shape(128, 1));
+  if (work.columns > 128 && strips.side != 16 && strips.side != 32) consider(shape(256, 1));
+  int32_t parts = 2;
+  for (const int32_t clusters : work.machine.clusters) {
+    if (strips.strips * divide_up(work.columns, 64) * work.batches > clusters) break;
+    if (getenv("K1") && atoi(getenv("K1")) == parts) return shape(64, parts);
+    if (!getenv("K1")) consider(shape(64, parts));
+    parts *= 2;
   }
   return best;
 }
 
-double strip_cycles(const StripCounts &strips, bool wgmma, const TileWork &work) {
-  return cycles_at_width(strips, wgmma, work, task_width(strips, wgmma, work));
-}
-
 double merging_cycles(int64_t merged_values, int32_t multiprocessors) {
   constexpr double launch = 4000;
-  constexpr double values_a_cycle = 4;
+  constexpr double values_a_cycle = 6;
   return launch + ratio(merged_values, multiprocessors) / values_a_cycle;
 }
 
@@ -70,7 +78,8 @@ double sweep_cycles(const Sweeps &sweeps, int32_t multiprocessors) {
 
 double region_cycles(const Regions &regions, int32_t multiprocessors) {
   const int64_t count = std::ssize(regions.regions);
-  const double loading = ratio(regions.units, count) * 2 * unit_lines * stage_depth / bytes_a_cycle;
+  const double loading =
+      ratio(regions.panels, count) * 2 * regions.panel * stage_depth / bytes_a_cycle;
   const double multiplying =
       ratio(std::ssize(regions.cells), count) * (regions.cell == 16 ? 24 : 60);
   return waves_of(count, multiprocessors) * (std::max(loading, multiplying) + loading / 4);

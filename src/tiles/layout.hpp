@@ -70,25 +70,25 @@ struct SweepView {
 };
 
 // A region is any cells of 16 x 16 or 32 x 32 that need few lines of the factors between them. It
-// loads those in units of 16 lines, and deals the cells to its warps in equal runs.
-inline constexpr int32_t unit_lines = 16, most_units = 72;
+// loads those as panels, and deals the cells to its warps in equal runs.
+inline constexpr int32_t region_depth = 32, unit_lines = 16, most_region_lines = 1152;
 inline constexpr int32_t region_warps = 16, sums_of_a_warp = 2048;
 
 struct Region {
   int32_t first_cell, cells;
-  int32_t left_units, units;
-  int32_t first_lines[most_units];  // those of the left factor come first
+  int32_t left_panels, panels;
+  int32_t first_lines[most_region_lines / 32];  // those of the left factor come first
 };
 
-// A cell's first unit of each factor.
+// Where a cell's lines of each factor begin among the region's, in units.
 struct CellUnits {
   uint8_t left, right;
 };
 
 struct RegionView {
-  int32_t cell = 0;
+  int32_t cell = 0, panel = 0;  // in lines
   int32_t count = 0;
-  int32_t units = 0;  // of the region that has most
+  int32_t panels = 0;  // of the region that has most
   const Region *regions = nullptr;
   const CellUnits *cells = nullptr;
   const int32_t *places = nullptr;  // for each tile of each cell, row by row

@@ -5,19 +5,23 @@
 namespace libspla::core {
 namespace {
 
-constexpr int32_t largest_for_mma = 32, least_for_wgmma = 16, merged_cell = stage_depth;
+constexpr int32_t largest_for_mma = 32, merged_cell = stage_depth;
 
 // With no storage they are only counted.
-StripLayouts lay_out(const Tiles &tiles, bool wgmma, bool all_heights, const TileQuestion &question,
+StripLayouts lay_out(const Tiles &tiles, bool on_hopper, const TileQuestion &question,
                      Storage *storage) {
-  int32_t tallest = wgmma && tiles.side < merged_cell ? 256 : 128;
-  int32_t lowest = all_heights ? std::max(tiles.side, wgmma ? 16 : 32) : tallest;
+  const bool is_tall = on_hopper && (tiles.side == 16 || tiles.side == 32);
+  int32_t tallest = is_tall ? 256 : 128;
+  int32_t lowest = on_hopper == question.on_hopper ? std::max(tiles.side, 32) : tallest;
   if (const auto rows = question.overrides.strip_rows) {
-    tallest = lowest = std::min<int32_t>(tallest, round_up(*rows, std::max(tiles.side, 16)));
+    const auto asked = static_cast<int32_t>(std::bit_floor(static_cast<uint32_t>(*rows)));
+    tallest = lowest = std::clamp(asked, lowest, tallest);
   }
-  StripLayouts layouts{wgmma, {}};
+  // Hopper's kernel for tiles of 8 reads x with ldmatrix, from rows of 128 bytes alone.
+  const auto slab = on_hopper && tiles.side == 8 ? stage_depth : question.overrides.slab;
+  StripLayouts layouts{on_hopper, {}};
   for (int32_t rows = tallest; rows >= lowest; rows /= 2) {
-    const Strips strips = make_strips(tiles, rows, question.overrides.slab);
+    const Strips strips = make_strips(tiles, rows, slab);
     StripView view{rows, strips.counts.slab, strips.slots(),
                    static_cast<int32_t>(strips.counts.strips)};
     if (storage != nullptr) {
@@ -26,7 +30,7 @@ StripLayouts lay_out(const Tiles &tiles, bool wgmma, bool all_heights, const Til
       view.places = storage->copy_of(strips.places);
     }
     layouts.heights.push_back({strips.counts, view});
-    if (strips.counts.strips >= question.multiprocessors) break;
+    if (strips.counts.strips >= question.machine.multiprocessors) break;
   }
   return layouts;
 }
@@ -35,18 +39,19 @@ StripLayouts lay_out(const Tiles &tiles, bool wgmma, bool all_heights, const Til
 template <class Cut>
 StripPlan plan_strips(const Cut &cut, const TileQuestion &question, Storage *storage) {
   StripPlan plan;
-  Tiles tiles = cut(question.has_wgmma ? merged_cell : largest_for_mma);
-  if (question.has_wgmma && tiles.side >= least_for_wgmma) {
-    plan.wgmma = lay_out(tiles, true, true, question, storage);
+  Tiles tiles = cut(question.on_hopper ? merged_cell : largest_for_mma);
+  if (question.on_hopper) {
+    plan.hopper = lay_out(tiles, true, question, storage);
   }
   if (tiles.side > largest_for_mma) tiles = cut(largest_for_mma);
-  plan.mma = lay_out(tiles, false, plan.wgmma.empty(), question, storage);
+  plan.mma = lay_out(tiles, false, question, storage);
   return plan;
 }
 
 std::string describe(const StripPlan &plan) {
-  return plan.wgmma.empty() ? text("mma.sync on tiles of ", plan.mma.side())
-                            : text("wgmma on tiles of ", plan.wgmma.side());
+  if (plan.hopper.empty()) return text("mma.sync on tiles of ", plan.mma.side());
+  const int32_t side = plan.hopper.side();
+  return text(side == 8 ? "mma.sync" : "wgmma", " and TMA on tiles of ", side);
 }
 
 Sweeps best_sweeps(const Cells &cells, int32_t multiprocessors) {
@@ -60,15 +65,18 @@ Sweeps best_sweeps(const Cells &cells, int32_t multiprocessors) {
 
 }  // namespace
 
-const StripLayout &StripLayouts::best(const TileWork &work) const {
-  return *std::ranges::min_element(heights, {}, [&](const StripLayout &layout) {
-    return strip_cycles(layout.counts, wgmma, work);
-  });
+std::pair<const StripLayout *, TaskShape> StripLayouts::best(const TileWork &work) const {
+  std::pair<const StripLayout *, TaskShape> best{};
+  for (const StripLayout &layout : heights) {
+    const TaskShape shape = best_task_shape(layout.counts, on_hopper, work);
+    if (best.first == nullptr || shape.cycles < best.second.cycles) best = {&layout, shape};
+  }
+  return best;
 }
 
 bool ProductTiles::merging_pays(const TileWork &work) const {
   return merged.cycles(work) +
-             merging_cycles(cells * merged_cell * merged_cell, work.multiprocessors) <
+             merging_cycles(cells * merged_cell * merged_cell, work.machine.multiprocessors) <
          in_place.cycles(work);
 }
 
@@ -88,10 +96,10 @@ ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage) 
   }
   const Cells cells = merge_tiles(cut_into_tiles(matrix, side), merged_cell);
   if (std::ssize(cells.squares.list) * merged_cell > most_tile_lines) return plan;
-  const auto cut = [&](int32_t most) { return cut_cells(cells, most); };
+  const auto cut = [&](int32_t most) { return cut_cells(cells, matrix.shape.by_column, most); };
   plan.cells = std::ssize(cells.squares.list);
   plan.merged = plan_strips(cut, question, nullptr);
-  if (!forced && !plan.merging_pays({question.hint.columns, 1, question.multiprocessors})) {
+  if (!forced && !plan.merging_pays({question.hint.columns, 1, question.machine})) {
     plan.cells = 0;
     plan.merged = {};
     return plan;
@@ -109,30 +117,33 @@ SampledTiles plan_sampled_tiles(const TileQuestion &question, Storage &storage) 
   plan.region_side = tile_side(matrix, largest_for_mma);
   const Tiles tiles = cut_into_tiles(matrix, plan.region_side);
   const Regions regions = make_regions(merge_tiles(tiles, std::max(tiles.side, unit_lines)),
-                                       question.unit_limit, question.multiprocessors);
+                                       getenv("K0") ? atoi(getenv("K0")) : 64,
+                                       question.region_lines, question.machine.multiprocessors);
   plan.regions = {regions.cell,
+                  regions.panel,
                   static_cast<int32_t>(regions.regions.size()),
-                  regions.most_units,
+                  regions.most_panels,
                   storage.copy_of(regions.regions),
                   storage.copy_of(regions.cells),
                   storage.copy_of(regions.places)};
-  plan.description = text("mma.sync on tiles of ", tiles.side);
+  plan.description =
+      text("mma.sync", question.on_hopper ? " and TMA" : "", " on tiles of ", tiles.side);
 
   // Sums beyond the stored blocks are dropped, so merging needs no finite inputs here.
   const int32_t side = tile_side(matrix, sweep_cell);
   const std::optional<bool> forced = side == sweep_cell ? true : question.overrides.merge;
-  if (!question.has_wgmma || !forced.value_or(true)) return plan;
-  const Sweeps sweeps =
-      best_sweeps(merge_tiles(cut_into_tiles(matrix, side), sweep_cell), question.multiprocessors);
-  if (!forced && sweep_cycles(sweeps, question.multiprocessors) >
-                     region_cycles(regions, question.multiprocessors)) {
+  if (!question.on_hopper || !forced.value_or(true)) return plan;
+  const Sweeps sweeps = best_sweeps(merge_tiles(cut_into_tiles(matrix, side), sweep_cell),
+                                    question.machine.multiprocessors);
+  if (!forced && sweep_cycles(sweeps, question.machine.multiprocessors) >
+                     region_cycles(regions, question.machine.multiprocessors)) {
     return plan;
   }
   plan.sweep_side = side;
   plan.sweeps = {sweeps.shares_columns, static_cast<int32_t>(sweeps.sweeps.size()),
                  storage.copy_of(sweeps.sweeps), storage.copy_of(sweeps.places)};
   plan.description =
-      text(side == sweep_cell ? "" : "merged for ", "wgmma on tiles of ", sweep_cell);
+      text(side == sweep_cell ? "" : "merged for ", "wgmma and TMA on tiles of ", sweep_cell);
   return plan;
 }
 

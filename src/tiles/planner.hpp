@@ -12,9 +12,9 @@ struct TileQuestion {
   DenseHint hint;
   bool finite_inputs = false;
   TileOverrides overrides;
-  bool has_wgmma = false;
-  int32_t multiprocessors = 1;
-  int32_t unit_limit = most_units;
+  bool on_hopper = false;
+  TileMachine machine;
+  int32_t region_lines = most_region_lines;  // that fit shared memory
 };
 
 struct StripLayout {
@@ -24,20 +24,21 @@ struct StripLayout {
 
 // One kernel's layouts. Tall strips load least, and low ones keep the GPU busy with few columns.
 struct StripLayouts {
-  bool wgmma = false;
+  bool on_hopper = false;
   std::vector<StripLayout> heights;
 
   bool empty() const { return heights.empty(); }
   int32_t side() const { return heights.front().counts.side; }
-  const StripLayout &best(const TileWork &work) const;
-  double cycles(const TileWork &work) const { return strip_cycles(best(work).counts, wgmma, work); }
+  std::pair<const StripLayout *, TaskShape> best(const TileWork &work) const;
 };
 
-// Either may be empty. mma.sync takes the operands that the copy engine cannot read.
+// On Hopper, the kernel for other GPUs takes the operands that the copy engine cannot read.
 struct StripPlan {
-  StripLayouts wgmma{true, {}}, mma;
+  StripLayouts hopper{true, {}}, mma;
 
-  double cycles(const TileWork &work) const { return (wgmma.empty() ? mma : wgmma).cycles(work); }
+  double cycles(const TileWork &work) const {
+    return (hopper.empty() ? mma : hopper).best(work).second.cycles;
+  }
 };
 
 struct ProductTiles {

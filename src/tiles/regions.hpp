@@ -6,15 +6,17 @@
 namespace libspla::core {
 
 struct Regions {
-  int32_t cell = 0;
-  int64_t units = 0;       // that all regions load
-  int32_t most_units = 0;  // of a region
+  int32_t cell = 0, panel = 0;
+  int64_t panels = 0;       // that all regions load
+  int32_t most_panels = 0;  // of a region
   std::vector<Region> regions;
   std::vector<CellUnits> cells;
   std::vector<int32_t> places;
 };
 
-// `cells` are of 16 x 16 or 32 x 32. The regions are cut to keep `multiprocessors` evenly busy.
-Regions make_regions(const Cells &cells, int32_t unit_limit, int32_t multiprocessors);
+// `cells` are of 16 x 16 or 32 x 32, and `panel` is 32 or 64. The regions are cut to keep
+// `multiprocessors` evenly busy.
+Regions make_regions(const Cells &cells, int32_t panel, int32_t line_limit,
+                     int32_t multiprocessors);
 
 }  // namespace libspla::core

@@ -87,7 +87,7 @@ Strips make_strips(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab
     end = end_of_band(tiles.list, begin, band_rows);
     const size_t band = tiles.list[begin].row / band_rows;
     // A merged cell at the edge has tiles that lie wholly beyond it.
-    if (band < bands.size()) bands[band] = by_column(tiles.list, begin, end);
+    if (band < bands.size()) bands[band] = sorted_by_column(tiles.list, begin, end);
   }
 
   Strips result;

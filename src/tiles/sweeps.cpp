@@ -71,7 +71,7 @@ Sweeps make_sweeps(const Cells &cells, bool shares_columns) {
   std::vector<Draft> drafts;
   for (size_t begin = 0, end = 0; begin < list.size(); begin = end) {
     end = end_of_band(list, begin, shares_columns ? 2 : 1);
-    (shares_columns ? draft_two_rows : draft_row)(by_column(list, begin, end), drafts);
+    (shares_columns ? draft_two_rows : draft_row)(sorted_by_column(list, begin, end), drafts);
   }
   // Sweeps that run at once keep step, so each panel comes from memory once for all of them.
   constexpr int32_t band_rows = 32;

@@ -40,7 +40,7 @@ Tiles cut_into_tiles(const BsrView &matrix, int32_t side) {
         }
       }
       if (across > 1) {  // The tiles of duplicate blocks interleave.
-        std::ranges::copy(by_column(tiles.list, begin, tiles.list.size()),
+        std::ranges::copy(sorted_by_column(tiles.list, begin, tiles.list.size()),
                           tiles.list.data() + begin);
       }
     }
@@ -56,7 +56,7 @@ Cells merge_tiles(const Tiles &tiles, int32_t side) {
     end = end_of_band(tiles.list, begin, across);
     const size_t first_in_band = squares.size();
     size_t first_here = first_in_band;
-    for (const Tile &tile : by_column(tiles.list, begin, end, across)) {
+    for (const Tile &tile : sorted_by_column(tiles.list, begin, end, across)) {
       const int32_t column = tile.column / across;
       if (squares.size() > first_in_band && squares.back().column != column) {
         first_here = squares.size();
@@ -77,7 +77,7 @@ Cells merge_tiles(const Tiles &tiles, int32_t side) {
   return cells;
 }
 
-Tiles cut_cells(const Cells &cells, int32_t side) {
+Tiles cut_cells(const Cells &cells, bool by_column, int32_t side) {
   const Tiles &squares = cells.squares;
   const int64_t block_rows = divide_up(squares.rows, squares.side);
   std::vector<int32_t> offsets(block_rows + 1);
@@ -88,7 +88,7 @@ Tiles cut_cells(const Cells &cells, int32_t side) {
   }
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   return cut_into_tiles({.rows = squares.rows,
-                         .shape = {squares.side, squares.side},
+                         .shape = {squares.side, squares.side, by_column},
                          .block_rows = block_rows,
                          .blocks = std::ssize(indices),
                          .offsets = offsets.data(),
@@ -102,7 +102,8 @@ size_t end_of_band(const std::vector<Tile> &list, size_t begin, int32_t band_row
                      [&](size_t k) { return list[k].row / band_rows != band; });
 }
 
-std::vector<Tile> by_column(const std::vector<Tile> &list, size_t begin, size_t end, int32_t step) {
+std::vector<Tile> sorted_by_column(const std::vector<Tile> &list, size_t begin, size_t end,
+                                   int32_t step) {
   std::vector<Tile> sorted(list.data() + begin, list.data() + end);
   const int shift = std::countr_zero(static_cast<uint32_t>(step));
   std::ranges::stable_sort(sorted, {}, [shift](const Tile &tile) { return tile.column >> shift; });

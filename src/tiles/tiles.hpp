@@ -39,13 +39,13 @@ struct Cells {
 Cells merge_tiles(const Tiles &tiles, int32_t side);
 
 // The cells as the blocks of a matrix whose values are whole cells in their order.
-Tiles cut_cells(const Cells &cells, int32_t side);
+Tiles cut_cells(const Cells &cells, bool by_column, int32_t side);
 
 // The end of the run, from `begin` on, of tiles that lie in one band of `band_rows` rows of tiles.
 size_t end_of_band(const std::vector<Tile> &list, size_t begin, int32_t band_rows);
 
 // Those tiles by column, in steps of `step` columns (a power of two), and otherwise in their order.
-std::vector<Tile> by_column(const std::vector<Tile> &list, size_t begin, size_t end,
-                            int32_t step = 1);
+std::vector<Tile> sorted_by_column(const std::vector<Tile> &list, size_t begin, size_t end,
+                                   int32_t step = 1);
 
 }  // namespace libspla::core

@@ -104,7 +104,7 @@ void for_each_tile(const StripLayout &layout, const Visit &visit) {
 }
 
 void check_product(const Blocks &blocks, const ProductTiles &plan) {
-  for (const StripLayouts *layouts : {&plan.in_place.wgmma, &plan.in_place.mma}) {
+  for (const StripLayouts *layouts : {&plan.in_place.hopper, &plan.in_place.mma}) {
     for (const StripLayout &layout : layouts->heights) {
       Found found;
       for_each_tile(layout, [&](int32_t row, int32_t column, int32_t place) {
@@ -113,7 +113,7 @@ void check_product(const Blocks &blocks, const ProductTiles &plan) {
       CHECK(blocks.has_tiles(found, layout.counts.side));
     }
   }
-  for (const StripLayout &layout : plan.merged.wgmma.heights) {
+  for (const StripLayout &layout : plan.merged.hopper.heights) {
     const int64_t across = stage_depth / plan.merged_side;
     Found found;
     for_each_tile(layout, [&](int32_t row, int32_t column, int32_t place) {
@@ -124,17 +124,19 @@ void check_product(const Blocks &blocks, const ProductTiles &plan) {
   }
 }
 
-void check_regions(const Blocks &blocks, const RegionView &view, int32_t side, int32_t unit_limit) {
+void check_regions(const Blocks &blocks, const RegionView &view, int32_t side, int32_t line_limit) {
   const int64_t across = view.cell / side;
   Found found;
   for (const Region &region : std::span(view.regions, view.count)) {
-    REQUIRE(region.units <= std::min(view.units, unit_limit));
+    REQUIRE(region.panels <= std::min(view.panels, line_limit / view.panel));
     REQUIRE(region.cells * view.cell * view.cell <= region_warps * sums_of_a_warp);
     for (int32_t cell = region.first_cell; cell < region.first_cell + region.cells; ++cell) {
       const CellUnits units = view.cells[cell];
-      if (units.left >= region.left_units || units.right < region.left_units) continue;
+      const int32_t left = units.left * unit_lines;
+      const int32_t right = units.right * unit_lines;
+      if (left / view.panel >= region.left_panels || right / view.panel < region.left_panels) continue;
       blocks.add_cell(found, view.places + cell * across * across, view.cell, side,
-                      region.first_lines[units.left], region.first_lines[units.right]);
+                      region.first_lines[left / view.panel] + left % view.panel, region.first_lines[right / view.panel] + right % view.panel);
     }
   }
   CHECK(blocks.has_tiles(found, side));
@@ -157,7 +159,7 @@ void check_sweeps(const Blocks &blocks, bool shares_columns) {
 }
 
 TileQuestion question_for(const Blocks &blocks) {
-  return {blocks.view, {4096}, true, {}, true, 132};
+  return {blocks.view, {4096}, true, {}, true, {132, {66, 32, 16}}};
 }
 
 TEST_CASE("strips, regions and sweeps hold every tile once", "[layout][tiles]") {
@@ -172,11 +174,11 @@ TEST_CASE("strips, regions and sweeps hold every tile once", "[layout][tiles]") 
       Storage storage(gpu.backend(), nullptr);
       TileQuestion question = question_for(blocks);
       question.overrides.merge = true;
-      question.multiprocessors = percent == 12 ? 2 : 132;
-      question.unit_limit = percent == 100 ? most_units : 31;
+      question.machine.multiprocessors = percent == 12 ? 2 : 132;
+      question.region_lines = percent == 100 ? most_region_lines : 512;
       check_product(blocks, plan_product_tiles(question, storage));
       const SampledTiles sampled = plan_sampled_tiles(question, storage);
-      check_regions(blocks, sampled.regions, sampled.region_side, question.unit_limit);
+      check_regions(blocks, sampled.regions, sampled.region_side, question.region_lines);
       check_sweeps(blocks, false);
       check_sweeps(blocks, true);
     }
@@ -198,13 +200,17 @@ TEST_CASE("tiles merge only where that is allowed and pays", "[choice][tiles]") 
   CHECK(plan_sampled_tiles(question_for(sparse), storage).sweep_side == 0);
 }
 
-TEST_CASE("few columns get low strips, so that the GPU is filled", "[choice][tiles]") {
+TEST_CASE("few columns still fill the GPU", "[choice][tiles]") {
   SmallGpu gpu;
   Storage storage(gpu.backend(), nullptr);
   const Blocks blocks({32, 32}, 128, 128, 50, false);
-  const StripLayouts layouts = plan_product_tiles(question_for(blocks), storage).in_place.wgmma;
-  CHECK(layouts.best({64, 1, 132}).counts.rows == 32);
-  CHECK(layouts.best({8192, 1, 132}).counts.rows == 256);
+  const TileQuestion question = question_for(blocks);
+  const StripLayouts layouts = plan_product_tiles(question, storage).in_place.hopper;
+  const auto [for_few, few] = layouts.best({64, 1, question.machine});
+  CHECK(for_few->counts.strips * few.parts == 128);
+  const auto [for_many, many] = layouts.best({8192, 1, question.machine});
+  CHECK(for_many->counts.rows == 256);
+  CHECK(many.parts == 1);
 }
 
 TEST_CASE("partial edges and odd blocks have no tiles", "[choice][tiles]") {

@@ -1,5 +1,5 @@
 // The frame of every Hopper kernel: a ring of stages in shared memory, which one warpgroup fills
-// through the copy engine while one or two others multiply.
+// through the copy engine while up to four others multiply.
 //
 // Work: a thread block stays for many tasks, so the next task's stages load while results are
 // stored. Up to four loading warps take the stages in turn, which hides the wait for each stage's
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "cuda/launch.cuh"
+#include "cuda/tiles/hopper/barriers.cuh"
 #include "cuda/tiles/hopper/tensor_maps.hpp"
 #include "cuda/tiles/kernels.hpp"
 #include "cuda/tiles/runs.cuh"
@@ -18,34 +19,53 @@
 
 namespace libspla::core::gpu {
 
-inline constexpr int group_warps = 4, ring_threads = 3 * group_warps * lanes;
-inline constexpr int most_ring_stages = 16, swizzle_bytes = 1024;
+inline constexpr int group_warps = 4, most_ring_stages = 16, swizzle_bytes = 1024;
+
+SPLA_HOST_DEVICE constexpr int ring_threads(int multiplying_groups) {
+  return (1 + multiplying_groups) * group_warps * lanes;
+}
+
+template <class... Parameters>
+void load_ring_kernel(void (*kernel)(Parameters...), TileDevice &device) {
+  load_tensor_maps();
+  load_with_all_shared_memory(kernel, device.traits);
+  device.starts_early = can_start_early(kernel);
+}
 
 struct RingShape {
   int32_t stages, stage_bytes;
-  int32_t groups;  // that multiply
+  int32_t warps;  // that multiply
 
-  static RingShape of(int64_t bytes, int32_t groups, const DeviceTraits &device) {
+  static RingShape of(int64_t bytes, int32_t warps, const DeviceTraits &device,
+                      int64_t reserved = 0) {
     constexpr int other_bytes = 1024 + swizzle_bytes;
     const auto stage_bytes = static_cast<int32_t>(round_up(bytes, swizzle_bytes));
-    return {std::min((device.shared_bytes - other_bytes) / stage_bytes, int{most_ring_stages}),
-            stage_bytes, groups};
+    const auto fitting =
+        static_cast<int32_t>((device.shared_bytes - other_bytes - reserved) / stage_bytes);
+    return {std::min(fitting, int{most_ring_stages}), stage_bytes, warps};
   }
 
-  Grid grid(int64_t tasks, const TileDevice &device) const {
-    return {std::min<int64_t>(tasks, device.traits.multiprocessors), ring_threads,
+  Grid grid(int64_t tasks, int most_groups, const TileDevice &device) const {
+    return {std::min<int64_t>(tasks, device.traits.multiprocessors), ring_threads(most_groups),
             stages * stage_bytes + swizzle_bytes, device.starts_early};
   }
 };
 
 enum class Progress : int32_t { within_task, ends_task, no_task };
 
+__device__ __forceinline__ Progress progress_at(int32_t stage, int32_t stages) {
+  return stage + 1 == stages ? Progress::ends_task : Progress::within_task;
+}
+
 struct alignas(16) Note {
-  uint64_t present;
+  uint64_t present[2];
   Progress progress;
-  int32_t padding;
   int32_t row, column, batch;  // of the task
 };
+
+__device__ __forceinline__ void prefetch_map(const TensorMap &map) {
+  asm volatile("prefetch.tensormap [%0];" : : "l"(&map.map) : "memory");
+}
 
 // A stage that a loading warp may fill.
 struct Vacancy {
@@ -56,10 +76,7 @@ struct Vacancy {
   __device__ __forceinline__ void announce(const Note &contents, uint32_t bytes) const {
     if (lane_index() == 0) {
       *note = contents;
-      asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
-                   :
-                   : "r"(barrier), "r"(bytes)
-                   : "memory");
+      arrive_and_expect(barrier, bytes);
     }
     __syncwarp();
   }
@@ -76,32 +93,32 @@ struct Vacancy {
   }
 };
 
+struct RingState {
+  uint64_t full[most_ring_stages], empty[most_ring_stages];
+  Note notes[most_ring_stages];
+  uint32_t next_task[2];
+};
+
+// The multiplying warps get the registers that the loading ones give up.
+template <int most_groups, int loading_registers = 56>
 class Ring {
  public:
-  struct State {
-    uint64_t full[most_ring_stages], empty[most_ring_stages];
-    Note notes[most_ring_stages];
-    uint32_t next_task[2];
-  };
-
   // Every thread calls this.
-  __device__ __forceinline__ Ring(State &state, const void *memory, RingShape shape)
+  __device__ __forceinline__ Ring(RingState &state, const void *memory, RingShape shape)
       : state_(state),
         shape_(shape),
         first_stage_((shared_address(memory) + swizzle_bytes - 1) / swizzle_bytes * swizzle_bytes) {
     if (threadIdx.x < shape.stages) {
-      const auto start = [](uint64_t &barrier, int arrivals) {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;"
-                     :
-                     : "r"(shared_address(&barrier)), "r"(arrivals)
-                     : "memory");
-      };
-      start(state.full[threadIdx.x], 1);
-      start(state.empty[threadIdx.x], shape.groups * group_warps);
-      asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+      start_barrier(shared_address(&state.full[threadIdx.x]), 1);
+      start_barrier(shared_address(&state.empty[threadIdx.x]), shape.warps);
     }
     __syncthreads();
     admit_later_work();
+  }
+
+  // Where the kernel's other shared memory begins.
+  __device__ __forceinline__ uint32_t end() const {
+    return first_stage_ + shape_.stages * shape_.stage_bytes;
   }
 
   // The first warpgroup calls this. With no counter, the thread blocks take the tasks in turn.
@@ -109,7 +126,7 @@ class Ring {
   template <class Open>
   __device__ __forceinline__ void load(int warp, uint32_t tasks, uint32_t *counter,
                                        const Open &open) {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 56;");
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(loading_registers));
     const int warps = shape_.stages >= group_warps ? group_warps : 2;
     if (warp >= warps) return;
     phase_ = 1;
@@ -135,31 +152,30 @@ class Ring {
       }
       task += gridDim.x;
     }
-    if (stage == 0) await_vacancy().announce({0, Progress::no_task}, 0);
+    if (stage == 0) await_vacancy().announce({{}, Progress::no_task}, 0);
   }
 
-  // The other warpgroups call this. It runs multiply(sums, stage's address, slots present) for each
-  // stage, and store(sums, note) for each task.
+  // The other warpgroups call this. It runs multiply(sums, stage's address, note, is first) for
+  // each stage, and store(sums, note) for each task.
   template <int count, class Multiply, class Store>
-  __device__ __forceinline__ void consume(int group, const Multiply &multiply, const Store &store) {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 224;");
-    if (group >= shape_.groups) return;
+  __device__ __forceinline__ void consume(int warp, const Multiply &multiply, const Store &store) {
+    constexpr int at_launch = 65536 / ring_threads(most_groups) / 8 * 8;
+    constexpr int registers = at_launch + (at_launch - loading_registers) / most_groups / 8 * 8;
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(registers));
+    if (warp >= shape_.warps) return;
     await_earlier_work();
     while (true) {
       float sums[count] = {};
       Note note;
+      bool is_first = true;
       do {
         await(state_.full[slot_]);
         note = state_.notes[slot_];
         if (note.progress == Progress::no_task) return;
-        multiply(sums, first_stage_ + slot_ * shape_.stage_bytes, note.present);
+        multiply(sums, first_stage_ + slot_ * shape_.stage_bytes, note, is_first);
+        is_first = false;
         __syncwarp();
-        if (lane_index() == 0) {
-          asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];"
-                       :
-                       : "r"(shared_address(&state_.empty[slot_]))
-                       : "memory");
-        }
+        if (lane_index() == 0) arrive(shared_address(&state_.empty[slot_]));
         advance(1);
       } while (note.progress == Progress::within_task);
       store(sums, note);
@@ -176,12 +192,7 @@ class Ring {
   }
 
   __device__ __forceinline__ void await(const uint64_t &barrier) const {
-    asm volatile(
-        "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
-        "  @!done bra again; }"
-        :
-        : "r"(shared_address(&barrier)), "r"(phase_)
-        : "memory");
+    await_phase(shared_address(&barrier), phase_);
   }
 
   __device__ __forceinline__ Vacancy await_vacancy() const {
@@ -190,7 +201,7 @@ class Ring {
             &state_.notes[slot_]};
   }
 
-  State &state_;
+  RingState &state_;
   RingShape shape_;
   uint32_t first_stage_;
   int slot_ = 0;

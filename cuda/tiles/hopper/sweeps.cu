@@ -16,11 +16,7 @@ namespace libspla::core::gpu {
 namespace {
 
 constexpr int panel_bytes = sweep_cell * stage_depth * 2;
-constexpr int thread_sums = cells_in_half * sweep_cell / 2;
-
-struct SweepMaps {
-  TensorMap left, right;
-};
+constexpr int halves = 2, thread_sums = cells_in_half * sweep_cell / 2;
 
 // Each lane copies one panel.
 struct SweepJob {
@@ -32,8 +28,8 @@ struct SweepJob {
 
   __device__ __forceinline__ void fill(Vacancy vacancy, int /*contents*/, int32_t stage) const {
     const uint32_t present = __ballot_sync(all_lanes, first_line != no_tile);
-    const Progress progress = stage + 1 == stages ? Progress::ends_task : Progress::within_task;
-    vacancy.announce({present, progress, 0, sweep, 0, batch}, __popc(present) * panel_bytes);
+    vacancy.announce({{present}, progress_at(stage, stages), sweep, 0, batch},
+                     __popc(present) * panel_bytes);
     const int32_t inner = stage * stage_depth;
     if (first_line != no_tile) {
       vacancy.copy(lane_index() * panel_bytes, source, across ? first_line : inner,
@@ -44,12 +40,12 @@ struct SweepJob {
 };
 
 template <class T>
-__global__ void __launch_bounds__(ring_threads, 1)
+__global__ void __launch_bounds__(ring_threads(halves), 1)
     sample_with_wgmma(const __grid_constant__ TileSamples samples,
-                      const __grid_constant__ SweepMaps maps, SweepView layout, RingShape shape) {
+                      const __grid_constant__ FactorMaps maps, SweepView layout, RingShape shape) {
   extern __shared__ uint4 memory[];
-  __shared__ Ring::State state;
-  Ring ring(state, memory, shape);
+  __shared__ RingState state;
+  Ring<halves> ring(state, memory, shape);
   const int warp = warp_index();
   if (warp < group_warps) {
     ring.load(warp, layout.count * samples.batches, nullptr, [&](uint32_t task) {
@@ -67,8 +63,8 @@ __global__ void __launch_bounds__(ring_threads, 1)
     const int half = warp / group_warps - 1;
     const int left = layout.shares_columns ? half : 0;
     const int right = layout.left_panels() + (layout.shares_columns ? 0 : half * cells_in_half);
-    const auto multiply = [&](float(&sums)[thread_sums], uint32_t stage, uint64_t noted) {
-      const uint32_t present = from_lane(static_cast<uint32_t>(noted), 0);
+    const auto multiply = [&](float(&sums)[thread_sums], uint32_t stage, const Note &note, bool) {
+      const uint32_t present = from_lane(static_cast<uint32_t>(note.present[0]), 0);
       if ((present >> left & present >> right & 1) == 0) return;
       multiply_panels<T>(sums, stage + left * panel_bytes, samples.left.across,
                          stage + right * panel_bytes, samples.right.across);
@@ -85,7 +81,7 @@ __global__ void __launch_bounds__(ring_threads, 1)
           },
           [&](int patch) { return places + patch / patches_in_cell * tiles_in_cell; });
     };
-    ring.consume<thread_sums>(half, multiply, store);
+    ring.consume<thread_sums>(warp - group_warps, multiply, store);
   }
 }
 
@@ -95,22 +91,17 @@ auto kernel_for(int32_t type) {
 
 }  // namespace
 
-bool load_sweep_kernel(const TileDevice &device) {
-  load_tensor_maps();
-  load_with_all_shared_memory(kernel_for(device.type), device.traits);
-  return can_start_early(kernel_for(device.type));
-}
+void load_sweep_kernel(TileDevice &device) { load_ring_kernel(kernel_for(device.type), device); }
 
 bool sample_sweeps(const TileDevice &device, const SweepView &layout, const TileSamples &samples,
                    Stream stream) {
-  SweepMaps maps;
-  if (!map_factor(maps.left, samples.left, samples.batches, sweep_cell, stage_depth) ||
-      !map_factor(maps.right, samples.right, samples.batches, sweep_cell, stage_depth)) {
-    return false;
-  }
-  const RingShape shape = RingShape::of(layout.panels() * panel_bytes, 2, device.traits);
-  launch(kernel_for(device.type), shape.grid(int64_t{layout.count} * samples.batches, device),
-         stream, samples, maps, layout, shape);
+  FactorMaps maps;
+  if (!map_factors(maps, samples, sweep_cell, stage_depth)) return false;
+  const RingShape shape =
+      RingShape::of(layout.panels() * panel_bytes, halves * group_warps, device.traits);
+  launch(kernel_for(device.type),
+         shape.grid(int64_t{layout.count} * samples.batches, halves, device), stream, samples, maps,
+         layout, shape);
   return true;
 }
 

@@ -41,7 +41,8 @@ bool map_rows(TensorMap &result, const Rows &rows, int32_t batches, int32_t box_
   const cuuint32_t steps[] = {1, 1, 1};
   const CUtensorMapSwizzle swizzle = box_length == 64   ? CU_TENSOR_MAP_SWIZZLE_128B
                                      : box_length == 32 ? CU_TENSOR_MAP_SWIZZLE_64B
-                                                        : CU_TENSOR_MAP_SWIZZLE_32B;
+                                     : box_length == 16 ? CU_TENSOR_MAP_SWIZZLE_32B
+                                                        : CU_TENSOR_MAP_SWIZZLE_NONE;
   return encoder().load(std::memory_order_relaxed)(
              &result.map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3, const_cast<uint16_t *>(rows.data),
              sizes, byte_strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,

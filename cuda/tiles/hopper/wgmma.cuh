@@ -13,7 +13,7 @@ class Panel {
   static constexpr uint32_t group_bytes = 64 * 128;
 
   __device__ __forceinline__ Panel(uint32_t address, uint32_t row_bytes)
-      : low_(address / 16 | group_bytes / 16 << 16),
+      : low_(address / 16 % (1 << 14) | group_bytes / 16 << 16),
         high_(8 * row_bytes / 16 | (row_bytes == 128  ? 1U
                                     : row_bytes == 64 ? 2U
                                                       : 3U)

@@ -1,0 +1,75 @@
+// Adds up the sums of a cluster's thread blocks, each of which took a part of one task's stages.
+//
+// Work: the sums of warp w are completed by block w % parts, to whose inbox the others send theirs.
+//
+// Invariants: a cluster has one task. The order of the additions is fixed. A block cannot end
+// before all that is sent to it has come, since one of its warps waits for that.
+#pragma once
+
+#include "cuda/tiles/hopper/barriers.cuh"
+#include "cuda/tiles/runs.cuh"
+#include "cuda/warp.cuh"
+
+namespace libspla::core::gpu {
+
+inline constexpr int most_joined_warps = 16, joined_sums = 32;
+inline constexpr int letter_bytes = joined_sums * lanes * sizeof(float);
+
+struct PartBarriers {
+  uint64_t of_warp[most_joined_warps];
+
+  // Every thread calls this.
+  __device__ __forceinline__ void start() {
+    if (threadIdx.x < most_joined_warps) start_barrier(shared_address(&of_warp[threadIdx.x]), 1);
+    asm volatile("fence.mbarrier_init.release.cluster;" : : : "memory");
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" : : : "memory");
+  }
+};
+
+// The first `used` sums, a multiple of 4, take part. `inbox` has a letter for each warp. Returns
+// whether this warp now has the whole sums.
+__device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used, int warp,
+                                           int parts, PartBarriers &barriers, uint32_t inbox) {
+  const int part = blockIdx.x % parts, owner = warp % parts;
+  const auto letter = [&](int sender) {
+    return inbox + (warp - owner + sender) * letter_bytes + lane_index() * 16;
+  };
+  const uint32_t barrier = shared_address(&barriers.of_warp[warp]);
+  if (part != owner) {
+    const auto at_owner = [owner](uint32_t address) {
+      asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(owner));
+      return address;
+    };
+#pragma unroll
+    for (int k = 0; k < joined_sums; k += 4) {
+      if (k >= used) break;
+      asm volatile(
+          "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, "
+          "%4}, [%5];"
+          :
+          : "r"(at_owner(letter(part)) + k * lanes * 4), "f"(sums[k]), "f"(sums[k + 1]),
+            "f"(sums[k + 2]), "f"(sums[k + 3]), "r"(at_owner(barrier))
+          : "memory");
+    }
+    return false;
+  }
+  if (lane_index() == 0) arrive_and_expect(barrier, (parts - 1) * used * lanes * 4);
+  await_phase(barrier, 0);
+#pragma unroll 1
+  for (int sender = 0; sender < parts; ++sender) {
+    if (sender == part) continue;
+    const auto *sent = static_cast<const float4 *>(__cvta_shared_to_generic(letter(sender)));
+#pragma unroll
+    for (int k = 0; k < joined_sums; k += 4) {
+      if (k >= used) break;
+      const float4 more = sent[k / 4 * lanes];
+      sums[k] += more.x;
+      sums[k + 1] += more.y;
+      sums[k + 2] += more.z;
+      sums[k + 3] += more.w;
+    }
+  }
+  return true;
+}
+
+}  // namespace libspla::core::gpu
