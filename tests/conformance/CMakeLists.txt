@@ -7,7 +7,7 @@ target_compile_options(conformance PRIVATE -O1)
 # Parts that run side by side. A test belongs to the first whose tag it has, or else to the rest.
 # A tag that begins with # names a file.
 set(not_taken "~[.]")
-foreach(tag IN ITEMS many_tiles layer_orders layer_operands layer_layouts layer
+foreach(tag IN ITEMS many_tiles layer_orders layer_operands layer_layouts layer bsr softmax
                      large shapes encodings values epilogue matrices bundles tiles panels columns
                      batches reversed sampled "#contract_memory_test"
                      "#contract_operands_test" "#contract_results_test" contract)
