@@ -18,7 +18,17 @@ const Scope kBsrThreeTypes{
 const Block kFewBlocks[] = {{3, 3}, {2, 5, true}, {7, 3}};
 
 TEST_CASE("bsr: each block shape, in both orders, times one column and several", "[bsr]") {
-  for (Block block : {Block{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5}, {6, 6}, {2, 5}, {7, 3}}) {
+  for (Block block : {Block{1, 1},
+                      {2, 2},
+                      {3, 3},
+                      {4, 4},
+                      {5, 5},
+                      {6, 6},
+                      {7, 7},
+                      {8, 8},
+                      {1, 4},
+                      {2, 5},
+                      {7, 3}}) {
     for (const bool by_column : {false, true}) {
       block.by_column = by_column;
       const Scope scope{.formats = Formats::only_auto, .operations = kEveryOperation};

@@ -169,3 +169,20 @@ def test_bad_input_names_the_argument(device):
     ]:
         with pytest.raises(BAD_INPUT, match=word):
             action()
+
+
+@pytest.mark.parametrize("vectors", ["portable", None])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_cpu_paths_give_the_same_bits(monkeypatch, dtype, vectors):
+    if vectors:
+        monkeypatch.setenv("SPLA_CPU_VECTORS", vectors)
+    random = np.random.default_rng(3)
+    x, y = (random.standard_normal((length, 63)).astype(dtype) for length in (23, 19))
+    for block in [(1, 1), (2, 2), (3, 5), (4, 4), (4, 1), (7, 7), (8, 8)]:
+        whole = (random.standard_normal((19, 23)) * (random.random((19, 23)) < 0.3)).astype(dtype)
+        A = libspla.matrix(sp.csr_array(whole)).to_bsr(block)
+        by_rows = A.matmul(x, out=y.copy(), alpha=0.3, beta=0.7)
+        assert_allclose(by_rows, 0.3 * whole @ x + 0.7 * y, atol=1e-5)
+        by_columns = A.matmul(x.copy("F"), out=y.copy("F"), alpha=0.3, beta=0.7)
+        assert_array_equal(by_rows, by_columns)
+        assert_array_equal(by_rows[:, 0], A.matmul(x[:, 0], y[:, 0].copy(), 0.3, 0.7))

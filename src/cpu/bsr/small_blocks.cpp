@@ -1,4 +1,4 @@
-// Square blocks of 2 to 6 times one column. A block row's sums stay in registers, and only a block
+// Small square blocks times one column. A block row's sums stay in registers, and only a block
 // that crosses the matrix's edge takes loops of a variable length.
 #include <algorithm>
 #include <array>
@@ -8,8 +8,6 @@
 
 namespace libspla::core::cpu {
 namespace {
-
-constexpr int least_side = 2;
 
 template <class T, int Side, bool ByColumn>
 void multiply_small_blocks(const BsrView &given, const Product &product, BlockRowRange rows) {
@@ -29,14 +27,14 @@ void multiply_small_blocks(const BsrView &given, const Product &product, BlockRo
       // Rows beyond the edge are summed too, but never stored.
       const auto add_column = [&](int j) {
         const T factor = x[(first + j) * x_stride];
-#pragma GCC unroll 6
+#pragma GCC unroll 8
         for (int i = 0; i < Side; ++i) {
           const T value = block[ByColumn ? j * Side + i : i * Side + j];
           sums[i] += (bsr.conjugate ? conjugated(value) : value) * factor;
         }
       };
       if (first + Side <= bsr.columns) [[likely]] {
-#pragma GCC unroll 6
+#pragma GCC unroll 8
         for (int j = 0; j < Side; ++j) add_column(j);
       } else {
 #pragma GCC unroll 1
@@ -50,22 +48,21 @@ void multiply_small_blocks(const BsrView &given, const Product &product, BlockRo
   }
 }
 
-template <class T, bool ByColumn>
-constexpr std::array<SmallBlockLoop, 5> loops = {
-    multiply_small_blocks<T, 2, ByColumn>, multiply_small_blocks<T, 3, ByColumn>,
-    multiply_small_blocks<T, 4, ByColumn>, multiply_small_blocks<T, 5, ByColumn>,
-    multiply_small_blocks<T, 6, ByColumn>};
+template <class T, int Side>
+SmallBlockLoop loop_up_to(BlockShape shape) {
+  if (shape.rows == Side && shape.columns == Side) {
+    return shape.by_column ? multiply_small_blocks<T, Side, true>
+                           : multiply_small_blocks<T, Side, false>;
+  }
+  if constexpr (Side > 1) return loop_up_to<T, Side - 1>(shape);
+  return nullptr;
+}
 
 }  // namespace
 
 SmallBlockLoop small_block_loop(BlockShape shape, int32_t type) {
   return visit_type(type, [&]<class T>(T) -> SmallBlockLoop {
-    if constexpr (!is_half<T>) {
-      const auto &by_side = shape.by_column ? loops<T, true> : loops<T, false>;
-      const int index = shape.rows - least_side;
-      if (shape.rows == shape.columns && index >= 0 && index < std::ssize(by_side))
-        return by_side[index];
-    }
+    if constexpr (!is_half<T>) return loop_up_to<T, (is_complex<T> ? 6 : 8)>(shape);
     return nullptr;
   });
 }

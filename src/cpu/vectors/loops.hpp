@@ -1,6 +1,7 @@
 // All the inner loops. See vector_kernels.hpp for where this may be included.
 #pragma once
 
+#include "cpu/vectors/low_block_loop.hpp"
 #include "cpu/vectors/packet_loop.hpp"
 #include "cpu/vectors/row_loops.hpp"
 #include "cpu/vectors/tile_loop.hpp"
@@ -9,9 +10,9 @@ namespace libspla::core::cpu {
 namespace {
 
 template <class Ops, class T = typename Ops::Value>
-constexpr VectorKernels<T> kernels_with = {add_packet<Ops, T>, sum_rows<T, Ops::width * sizeof(T)>,
-                                           multiply_passes<T, Ops::width, 8>,
-                                           add_tile<T, Ops::width>};
+constexpr VectorKernels<T> kernels_with = {
+    add_packet<Ops, T>, sum_rows<T, Ops::width * sizeof(T)>, multiply_passes<T, Ops::width, 8>,
+    add_tile<T, Ops::width>, multiply_low_blocks<T, Ops::width>};
 
 }  // namespace
 }  // namespace libspla::core::cpu

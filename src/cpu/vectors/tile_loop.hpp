@@ -16,10 +16,13 @@ struct OneElement {
   static void store(T *address, T element) { *address = element; }
 };
 
+template <class T, int Width>
+using TilePart = std::conditional_t<Width == 1, OneElement<T>, VectorOf<T, Width>>;
+
 // Takes `Parts` vectors of columns at a time while those fit, and then fewer.
 template <class T, int Rows, int Width, int Parts>
 [[gnu::flatten]] void add_tile_rows(const TileTerms<T> &tile, int row, int column) {
-  using Part = std::conditional_t<Width == 1, OneElement<T>, VectorOf<T, Width>>;
+  using Part = TilePart<T, Width>;
   const int64_t down = tile.left_row_stride, across = tile.left_inner_stride;
   const int64_t right_stride = tile.right_stride;
   for (; tile.columns - column >= Width * Parts; column += Width * Parts) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/bsr/block_rows.hpp"
 #include "cpu/bsr/tile_terms.hpp"
 #include "cpu/packets/layout.hpp"
 #include "cpu/row_runs.hpp"
@@ -75,6 +76,9 @@ struct VectorKernels {
   void (*multiply_runs)(const PlainRows<T> &rows, const PlainResult<T> &result,
                         std::span<const RowRun> runs, ColumnRange columns);
   void (*add_tile)(const TileTerms<T> &tile);
+  // For packed values, and a block that suits the vector kernels or a single column.
+  void (*multiply_low_blocks)(const BsrView &bsr, const Product &first, BlockRowRange rows,
+                              ColumnRange columns);
 };
 
 template <class T>
