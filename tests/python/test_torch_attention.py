@@ -163,3 +163,19 @@ def test_bad_input_names_the_argument(torch, device):
     ]:
         with pytest.raises(BAD_INPUT, match=word):
             action()
+
+
+def test_float16_scores_need_fit_only_once_scaled(torch, device):
+    q = torch.full((1, 1, 8, 64), 40, dtype=torch.float16, device=device)
+    torch.testing.assert_close(attention(q, q, q, torch.ones(2, 2)), q)
+
+
+def test_a_scale_that_needs_a_gradient_is_refused(torch):
+    with pytest.raises(TypeError, match="scale"):
+        attention(*inputs(8, 8, "cpu"), torch.ones(2, 2), scale=normal((), "cpu"))
+
+
+def test_coordinates_survive_to_empty(torch, device):
+    stored = layout_of(HEADS, 4, 4)
+    layout = Layout(stored, 4).to("meta").to_empty(device=device)
+    assert torch.equal(layout.coordinates.cpu(), stored.nonzero().T)

@@ -102,3 +102,15 @@ def test_bad_input_names_the_argument(torch):
     ]:
         with pytest.raises(BAD_INPUT, match=word):
             action()
+
+
+@pytest.mark.parametrize("axes", [1, 2])
+def test_a_model_may_be_made_channels_last(torch, device, axes):
+    layer = getattr(spla_torch, f"BlockSparseConv{axes}d")(layout_of(3, 3), 4, 3)
+    x = torch.randn(2, 12, *[5] * axes)
+    y = layer(x)
+    y.sum().backward()
+    layer.to(device, torch.float64, memory_format=torch.channels_last)
+    assert layer.weight.is_contiguous()
+    assert layer.weight.grad.shape == layer.weight.shape
+    torch.testing.assert_close(layer(x.to(device, torch.float64)).cpu().float(), y)

@@ -216,3 +216,40 @@ def test_bad_input_names_the_argument(torch, device):
     ]:
         with pytest.raises(BAD_INPUT, match=word):
             action()
+
+
+def test_another_layout_trains_while_an_earlier_result_lives(torch, device):
+    layer, x = Linear(torch.eye(3), 4, gate=True, device=device), torch.randn(2, 12).to(device)
+    earlier = layer(x).sum()
+    earlier.backward()
+    source = Linear(torch.ones(3, 3), 4, device=device)
+    layer.load_state_dict(source.state_dict(), strict=False)
+    assert torch.equal(layer.gate, torch.ones(9, device=device))
+    for each in (layer, source):
+        each(x).sum().backward()
+    torch.testing.assert_close(layer.weight.grad, source.weight.grad)
+
+
+def test_a_layout_without_its_weights_is_refused_and_changes_nothing(torch):
+    layer, x = Linear(torch.eye(3), 4), torch.randn(2, 12)
+    y, other = layer(x), Linear(torch.ones(3, 3), 2).state_dict()
+    for state in (other, {"layout": other["layout"]}):
+        with pytest.raises(RuntimeError, match=r"weight of the shape \(9, 4, 4\)"):
+            layer.load_state_dict(state, strict=False)
+        assert torch.equal(layer(x), y)
+        assert torch.equal(layer.layout, torch.eye(3).bool())
+
+
+def test_the_layout_survives_to_empty_and_type(torch, device):
+    layout = layout_of(5, 7)
+    layer = Linear(layout, 4, device="meta")
+    layer.load_state_dict(layer.state_dict())
+    assert torch.equal(layer.to_empty(device=device).layout.cpu(), layout)
+    assert layer.type(torch.float64).layout.dtype == torch.bool
+
+
+def test_blocks_of_another_shape_are_refused(torch):
+    layer = Linear(torch.eye(3), (4, 2))
+    layer.weight = torch.nn.Parameter(layer.weight.mT)
+    with pytest.raises(ValueError, match="weight has the shape"):
+        layer(torch.ones(6))

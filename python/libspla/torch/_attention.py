@@ -10,7 +10,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from .._block_pattern import read_layout
 from ._attention_layout import AttentionLayout
-from ._operands import checked_shape
+from ._operands import checked_shape, real_type
 
 # For each layout tensor: its version, and its AttentionLayout for each size. Reading a tensor again
 # would wait for its GPU, and a CUDA graph's plans must live as long as the caller's tensor does.
@@ -78,4 +78,6 @@ def block_sparse_attention(
         raise ValueError(f"block_size is {block_size}, but the layout has {layout.block_size}")
     if scale is None:
         scale = max(q.shape[-1], 1) ** -0.5
+    if abs(scale) < 1 and real_type(q, k) == torch.float16:  # Unscaled scores could overflow.
+        q, scale = q * scale, 1.0
     return layout.matmul(layout.softmax(layout.scores(q, k), scale, causal, mask), v)

@@ -4,6 +4,7 @@ A shared layout is one matrix, of which every head is a batch. A layout for each
 block-diagonal matrix, which multiplies the heads' sequences laid end to end.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .._block_pattern import BlockPattern, covered_shape, read_layout
 from .._entries import checked_block
 from .._plans import Allowances
 from ._blocks import Blocks
+from ._constants import moved_constant
 from ._operands import checked_shape
 
 
@@ -69,8 +71,12 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
             # So that the matrix's diagonal, which the causal mask follows, is each head's too.
             self._softmax = diagonal(max(queries, keys), max(queries, keys))
         device = layout.device if isinstance(layout, Tensor) else None
-        coordinates = torch.tensor(np.stack([heads, rows, columns]), device=device)
+        self._coordinates = np.stack([heads, rows, columns])
+        coordinates = torch.tensor(self._coordinates, device=device)
         self.register_buffer("coordinates", coordinates, persistent=False)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
+        return super()._apply(lambda own: moved_constant(fn, own, self._coordinates), recurse)
 
     @property
     def blocks(self) -> int:
@@ -100,6 +106,8 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
         may see a key, and broadcasts to (batch, heads, queries, keys); or it is from `pack_mask`.
         """
         batch = self._batch_of(scores, "scores")
+        if isinstance(scale, Tensor) and scale.requires_grad:
+            raise TypeError("scale needs a gradient, which it cannot get here; multiply q by it")
         if mask is not None:
             checked_shape(mask, "mask", scores.device, "scores")
             mask = mask if mask.dtype == torch.uint8 else self.pack_mask(mask)

@@ -5,6 +5,7 @@ Each tap of a kernel is one more block of the same block row, so a layer is alwa
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .._entries import checked_block, in_blocks
 from .._plans import Allowances
 from .._types import HostArray
 from ._blocks import Blocks
+from ._constants import moved_constant
 from ._operands import checked_shape
 
 
@@ -27,6 +29,15 @@ def _tiles(dense: Tensor, block: tuple[int, int]) -> Tensor:
     return padded.view(rows, block[0], columns, block[1], *dense.shape[2:]).movedim(
         (1, 3), (-2, -1)
     )
+
+
+def _resize_to_ones(parameter: nn.Parameter, blocks: int) -> None:
+    """In place, so that an optimiser still has it."""
+    ones = parameter.new_ones((blocks, *parameter.shape[1:]))
+    parameter.grad = None
+    # While an earlier result lives, autograd forgets the old shape only if the type changes.
+    parameter.data = ones.new_empty(0, dtype=torch.complex128)
+    parameter.data = ones
 
 
 class BlockWeights(nn.Module):  # type: ignore[misc]
@@ -121,23 +132,45 @@ class BlockWeights(nn.Module):  # type: ignore[misc]
                 layer.bias.copy_(bias)
         return layer
 
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
+        def convert(tensor: Tensor) -> Tensor:
+            if tensor is self.layout:
+                return moved_constant(fn, tensor, self._stored)
+            if tensor.ndim < 4:
+                return fn(tensor)
+            # With three axes, weights are spared the memory formats that are meant for images.
+            blocks = tensor.flatten(0, -3)
+            converted = fn(blocks)
+            return tensor if converted is blocks else converted.view(tensor.shape).detach()
+
+        return super()._apply(convert, recurse)
+
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
         """The stored layout replaces the layer's own, even with another number of blocks."""
-        layout = state.get(f"{prefix}layout")
-        if isinstance(layout, Tensor) and layout.shape == self.layout.shape:
+        layout, errors = state.get(f"{prefix}layout"), rest[-1]
+        if isinstance(layout, Tensor) and layout.shape == self.layout.shape and not layout.is_meta:
             stored = read_layout(layout)
             if not np.array_equal(stored, self._stored):
+                wanted = (int(stored.sum()), *self.weight.shape[1:])
+                if getattr(state.get(f"{prefix}weight", self.weight), "shape", None) != wanted:
+                    errors.append(
+                        f"{prefix}layout differs from the layer's, so it needs a {prefix}weight "
+                        f"of the shape {wanted}; load both, into a layer of that block size"
+                    )
+                    return
                 self._adopt(stored)
-            blocks = int(stored.sum())
-            for parameter in (self.weight, self.gate):
-                if parameter is not None and len(parameter) != blocks:
-                    parameter.data = parameter.new_zeros((blocks, *parameter.shape[1:]))
-                    parameter.grad = None
+                for parameter in (self.weight, self.gate):
+                    if parameter is not None and len(parameter) != wanted[0]:
+                        _resize_to_ones(parameter, wanted[0])
         super()._load_from_state_dict(state, prefix, *rest)
 
     def _product(self, x: Tensor, gate: Tensor | None, features_last: bool) -> Tensor:
         """With the bias, for an x of two axes or more."""
         weight, bias = self.weight, self.bias
+        if weight.shape[-2:] != self.block_size:
+            raise ValueError(
+                f"weight has the shape {tuple(weight.shape)}, but must end in {self.block_size}"
+            )
         if gate is None:
             gate = self.gate
         elif checked_shape(gate, "gate", weight.device, "the layer") != (weight.shape[0],):
