@@ -406,8 +406,9 @@ spla_status spla_check_support(spla_context *context, int32_t format, int32_t ty
 /* spla_plan_options.flags */
 enum {
   SPLA_HINT_COLUMN_MAJOR = 1, /* x and the result usually are; any layout works */
-  /* x will hold no Inf or NaN, so the plan may multiply absent blocks as zeros if that is faster.
-   */
+  /* x will hold no Inf or NaN, so the plan may multiply absent blocks as zeros. Where that is
+   * faster for dense_columns, a GPU's BSR plan of f16 or bf16 has a merged copy of the values in
+   * its workspace: at most the dense matrix, in whole cells of 64 x 64. max_bytes forbids it. */
   SPLA_OPTION_FINITE_INPUTS = 2,
   /* A BSR plan of f32 may round the factors to TF32's 11 bits, to use tensor cores. */
   SPLA_OPTION_TF32 = 4,
@@ -508,6 +509,9 @@ enum {
  * With a gate, block k of A is gate[k] times its values, rounded to their type. Where gate[k] is
  * zero the block is stored zeros, whatever its values are.
  *
+ * The operands' width, strides and alignment choose the kernel, so the last bits may depend on
+ * them.
+ *
  * The product has as many batches as `out`. Every other view has that many, or one that all share.
  * Batches share A's pattern; they have separate values if `values` has batches.
  *
@@ -593,15 +597,15 @@ enum { SPLA_SOFTMAX_CAUSAL = 1 /* entries whose column exceeds their row are mas
 /* Each view is one column of spla_matrix_info.entries elements of a real type, laid out like the
  * matrix's values. There are as many batches as `out` has; an input has that many, or one. `out`
  * may be the very same view as an input, and otherwise overlaps nothing. Entries that are masked or
- * beyond the matrix's edge take no part, and become zero; so does a row in which all are masked or
- * -Inf. Duplicate blocks count separately. */
+ * beyond the matrix's edge take no part, and become zero. A score of -Inf counts as masked, for any
+ * scale. Duplicate blocks count separately. */
 typedef struct spla_softmax_operands {
   uint32_t size;
   uint32_t flags;
   const spla_dense *x;        /* the scores; for the gradient, the softmax's result */
   const spla_dense *gradient; /* for the gradient only: that of the softmax's result */
   const spla_dense *out;
-  double scale; /* zero means zero */
+  double scale; /* zero means zero; Inf and NaN are refused */
   /* NULL, or a bit for each entry, where the context computes: entry k takes part if bit k % 8 of
    * mask[k / 8] is set. All batches share it. */
   const uint8_t *mask;
