@@ -101,6 +101,7 @@ struct Results {
 struct StripTasks {
   int32_t count, width, widths, band;  // `widths` cover the columns; `band` counts widths
   int32_t parts;                       // the thread blocks that share each task
+  bool twins;  // tasks go in pairs that share their tiles; `widths` and `band` are then even
 
   struct Task {
     int32_t strip, first_column, batch;

@@ -101,12 +101,17 @@ class TensorCoreKernel final : public Kernel {
     constexpr int64_t cached_values = 8 << 20;
     const int64_t values = layout.counts.tiles * layout.counts.side * layout.counts.side;
     const int64_t band_elements = values > cached_values ? 8 << 20 : 4 << 20;
-    const int64_t widths = divide_up(work.columns, shape.width);
-    const int64_t band = overrides_.band.value_or(band_elements / (columns_ * shape.width));
+    const int64_t together = shape.twins ? 2 : 1;
+    const int64_t widths = round_up(divide_up(work.columns, shape.width), together);
+    const int64_t band = std::clamp<int64_t>(
+        overrides_.band.value_or(band_elements / (columns_ * shape.width)), 1, widths);
     product.layout = layout.view;
     product.tasks = {static_cast<int32_t>(layout.counts.strips * widths * work.batches),
-                     shape.width, static_cast<int32_t>(widths),
-                     static_cast<int32_t>(std::clamp<int64_t>(band, 1, widths)), shape.parts};
+                     shape.width,
+                     static_cast<int32_t>(widths),
+                     static_cast<int32_t>(round_up(band, together)),
+                     shape.parts,
+                     shape.twins};
     product.most_tiles = layout.counts.most_tiles;
     product.values.arrangement.side = layout.counts.side;
   }

@@ -14,7 +14,7 @@ __device__ __forceinline__ constexpr uint32_t in_region(uint32_t line, uint32_t 
   return swizzled<across, 2 * (across ? panel : region_depth), region_depth>(line, inner);
 }
 
-template <class T, int cell, int panel>
+template <class T, int cell>
 class WarpCells {
  public:
   __device__ __forceinline__ void take(const RegionView &layout, int32_t index, int warp,
@@ -57,6 +57,7 @@ class WarpCells {
   }
 
  private:
+  static constexpr int panel = panel_lines_for(cell);
   static constexpr int slots = sums_of_a_warp / (cell * cell), units = cell / unit_lines;
   // Of 16 of the inner size, that a cell takes at once: as many as registers allow.
   static constexpr int steps = region_depth / cell;

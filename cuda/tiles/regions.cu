@@ -37,18 +37,18 @@ __device__ __forceinline__ void copy_panels(const Factor &factor, int32_t batch,
   }
 }
 
-template <class T, int cell, int panel>
+template <class T, int cell>
 __global__ void __launch_bounds__(threads, 1)
     sample_with_mma(const __grid_constant__ TileSamples samples, RegionView layout) {
 #if SPLA_HAS_MMA
-  constexpr int most_panels = most_region_lines / panel;
+  constexpr int panel = panel_lines_for(cell), most_panels = most_region_lines / panel;
   extern __shared__ __align__(128) uint4 panels[];
   __shared__ int32_t first_lines[most_panels];
   const int32_t index = blockIdx.x % layout.count, batch = blockIdx.x / layout.count;
   const Region &region = layout.regions[index];
   const int left_panels = region.left_panels, all_panels = region.panels;
   if (threadIdx.x < most_panels) first_lines[threadIdx.x] = region.first_lines[threadIdx.x];
-  WarpCells<T, cell, panel> cells;
+  WarpCells<T, cell> cells;
   cells.take(layout, index, warp_index(), samples);
 
   const auto stage = [&](int slot) {
@@ -82,9 +82,7 @@ __global__ void __launch_bounds__(threads, 1)
 
 auto kernel_for(int32_t type, const RegionView &layout) {
   const auto of_type = [&]<class T>(T) {
-    return layout.cell == 16    ? sample_with_mma<T, 16, 64>
-           : layout.panel == 32 ? sample_with_mma<T, 32, 32>
-                                : sample_with_mma<T, 32, 64>;
+    return layout.cell == 16 ? sample_with_mma<T, 16> : sample_with_mma<T, 32>;
   };
   return type == SPLA_TYPE_F16 ? of_type(Half{}) : of_type(BFloat{});
 }

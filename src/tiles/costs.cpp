@@ -23,19 +23,21 @@ double tile_cycles(int32_t side, bool on_hopper, int32_t width) {
   return at_full_rate * (side == 64 ? 1.2 : side == 32 ? 2 : side == 16 ? 3 : 5);
 }
 
-double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work, int32_t width,
-                 int32_t parts) {
-  constexpr double least_for_stage = 350, start_of_task = 1500, joining_parts = 700;
+double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work, TaskShape shape) {
+  constexpr double least_for_stage = 350, start_of_task = 1500, forming_cluster = 700;
+  const int32_t width = shape.width;
+  const int32_t together = shape.twins ? 2 : 1;
   const double tiles = ratio(strips.tiles, strips.stages);
-  const double loaded =
-      ratio(strips.slabs * strips.slab, strips.stages) * width + tiles * strips.side * strips.side;
+  const double loaded = ratio(strips.slabs * strips.slab, strips.stages) * width +
+                        tiles * strips.side * strips.side / together;
   const double stage = std::max({least_for_stage, 2 * loaded / bytes_a_cycle,
                                  tiles * tile_cycles(strips.side, on_hopper, width)}) /
-                       parts;
-  const double ends = start_of_task + 2.0 * strips.rows * width / parts / bytes_a_cycle +
-                      (parts > 1 ? joining_parts : 0);
-  const int64_t tasks = strips.strips * divide_up(work.columns, width) * work.batches;
-  return std::max(waves_of(tasks, work.machine.multiprocessors) *
+                       shape.parts;
+  const double ends = start_of_task + 2.0 * strips.rows * width / shape.parts / bytes_a_cycle;
+  const int64_t tasks =
+      strips.strips * round_up(divide_up(work.columns, width), together) * work.batches;
+  return (shape.parts * together > 1 ? forming_cluster : 0) +
+         std::max(waves_of(tasks, work.machine.multiprocessors) *
                       (ratio(strips.stages, strips.strips) * stage + ends),
                   static_cast<double>(strips.most_stages) * stage + ends);
 }
@@ -43,21 +45,26 @@ double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work
 }  // namespace
 
 TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileWork &work) {
-  const auto shape = [&](int32_t width, int32_t parts) {
-    return TaskShape{width, parts, cycles_of(strips, on_hopper, work, width, parts)};
+  TaskShape best{on_hopper ? 64 : 128, 1, false, 0};
+  best.cycles = cycles_of(strips, on_hopper, work, best);
+  if (!on_hopper) return best;
+  const auto consider = [&](int32_t width, int32_t parts, bool twins) {
+    TaskShape other{width, parts, twins, 0};
+    other.cycles = cycles_of(strips, on_hopper, work, other);
+    if (getenv("K1") && atoi(getenv("K1")) != parts) return;
+    if (twins && getenv("K5")) other.cycles *= atof(getenv("K5"));
+    if (getenv("K1") || other.cycles < best.cycles) best = other;
   };
-  if (!on_hopper) return shape(128, 1);
-  TaskShape best = shape(64, 1);
-  const auto consider = [&best](TaskShape other) {
-    if (other.cycles < best.cycles) best = other;
-  };
-  if (work.columns > 64) consider(shape(128, 1));
-  if (work.columns > 128 && strips.side != 16 && strips.side != 32) consider(shape(256, 1));
+  const int32_t widest = strips.side == 16 || strips.side == 32 ? 128 : 256;
+  const bool has_twins = 2 * work.machine.clusters[0] + 1 >= work.machine.multiprocessors;
+  for (int32_t width = 128; width <= widest && width < 2 * work.columns; width *= 2) {
+    consider(width, 1, false);
+    if (has_twins && work.columns > width) consider(width, 1, true);
+  }
   int32_t parts = 2;
   for (const int32_t clusters : work.machine.clusters) {
     if (strips.strips * divide_up(work.columns, 64) * work.batches > clusters) break;
-    if (getenv("K1") && atoi(getenv("K1")) == parts) return shape(64, parts);
-    if (!getenv("K1")) consider(shape(64, parts));
+    consider(64, parts, false);
     parts *= 2;
   }
   return best;
@@ -81,8 +88,8 @@ double region_cycles(const Regions &regions, int32_t multiprocessors) {
   const double loading =
       ratio(regions.panels, count) * 2 * regions.panel * stage_depth / bytes_a_cycle;
   const double multiplying =
-      ratio(std::ssize(regions.cells), count) * (regions.cell == 16 ? 24 : 60);
-  return waves_of(count, multiprocessors) * (std::max(loading, multiplying) + loading / 4);
+      ratio(std::ssize(regions.cells), count) * (regions.cell == 16 ? 24 : 76);
+  return waves_of(count, multiprocessors) * (std::max(loading, multiplying) + loading / 8);
 }
 
 }  // namespace libspla::core

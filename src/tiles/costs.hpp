@@ -23,6 +23,7 @@ struct TileWork {
 struct TaskShape {
   int32_t width;  // its columns of x
   int32_t parts;  // the thread blocks that share its stages
+  bool twins;     // two tasks share the loads of their tiles
   double cycles;  // of the whole product
 };
 

@@ -74,6 +74,9 @@ struct SweepView {
 inline constexpr int32_t region_depth = 32, unit_lines = 16, most_region_lines = 1152;
 inline constexpr int32_t region_warps = 16, sums_of_a_warp = 2048;
 
+// Cells of 16 take wide panels, since runs of 32 bytes load slowly.
+SPLA_HOST_DEVICE constexpr int32_t panel_lines_for(int32_t cell) { return cell == 16 ? 64 : 32; }
+
 struct Region {
   int32_t first_cell, cells;
   int32_t left_panels, panels;

@@ -117,7 +117,6 @@ SampledTiles plan_sampled_tiles(const TileQuestion &question, Storage &storage) 
   plan.region_side = tile_side(matrix, largest_for_mma);
   const Tiles tiles = cut_into_tiles(matrix, plan.region_side);
   const Regions regions = make_regions(merge_tiles(tiles, std::max(tiles.side, unit_lines)),
-                                       getenv("K0") ? atoi(getenv("K0")) : 64,
                                        question.region_lines, question.machine.multiprocessors);
   plan.regions = {regions.cell,
                   regions.panel,

@@ -86,9 +86,9 @@ class RegionCutter {
 
 }  // namespace
 
-Regions make_regions(const Cells &cells, int32_t panel, int32_t line_limit,
-                     int32_t multiprocessors) {
+Regions make_regions(const Cells &cells, int32_t line_limit, int32_t multiprocessors) {
   const int32_t side = cells.squares.side;
+  const int32_t panel = panel_lines_for(side);
   const int64_t count = std::ssize(cells.squares.list);
   const int64_t most_cells = region_warps * sums_of_a_warp / (side * side);
   const int64_t waves = divide_up(count, most_cells * multiprocessors);

@@ -14,9 +14,8 @@ struct Regions {
   std::vector<int32_t> places;
 };
 
-// `cells` are of 16 x 16 or 32 x 32, and `panel` is 32 or 64. The regions are cut to keep
+// `cells` are of 16 x 16 or 32 x 32. The regions are cut to keep
 // `multiprocessors` evenly busy.
-Regions make_regions(const Cells &cells, int32_t panel, int32_t line_limit,
-                     int32_t multiprocessors);
+Regions make_regions(const Cells &cells, int32_t line_limit, int32_t multiprocessors);
 
 }  // namespace libspla::core

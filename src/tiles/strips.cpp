@@ -22,7 +22,7 @@ int32_t choose_slab(const std::vector<std::vector<Tile>> &bands, int32_t side) {
     return rows;
   };
   // Narrow slabs take more copies, and of column-major x only half a cache line.
-  return rows_loaded(narrow_slab) * 8 < rows_loaded(stage_depth) * 7 ? narrow_slab : stage_depth;
+  return rows_loaded(narrow_slab) * 16 < rows_loaded(stage_depth) * 15 ? narrow_slab : stage_depth;
 }
 
 class StripWriter {

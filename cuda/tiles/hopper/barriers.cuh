@@ -24,6 +24,24 @@ __device__ __forceinline__ void arrive_and_expect(uint32_t barrier, uint32_t byt
                : "memory");
 }
 
+// The same place in the shared memory of a block of the cluster.
+__device__ __forceinline__ uint32_t in_block(uint32_t address, uint32_t rank) {
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+  return address;
+}
+
+__device__ __forceinline__ void arrive_in_block(uint32_t barrier, uint32_t rank) {
+  asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];"
+               :
+               : "r"(in_block(barrier, rank))
+               : "memory");
+}
+
+// For all the cluster's threads that have not ended.
+__device__ __forceinline__ void synchronize_cluster() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory");
+}
+
 // Until the phase of this parity is complete.
 __device__ __forceinline__ void await_phase(uint32_t barrier, uint32_t parity) {
   asm volatile(

@@ -18,11 +18,9 @@ inline constexpr int letter_bytes = joined_sums * lanes * sizeof(float);
 struct PartBarriers {
   uint64_t of_warp[most_joined_warps];
 
-  // Every thread calls this.
+  // Before the cluster's first synchronization.
   __device__ __forceinline__ void start() {
     if (threadIdx.x < most_joined_warps) start_barrier(shared_address(&of_warp[threadIdx.x]), 1);
-    asm volatile("fence.mbarrier_init.release.cluster;" : : : "memory");
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" : : : "memory");
   }
 };
 
@@ -36,10 +34,6 @@ __device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used,
   };
   const uint32_t barrier = shared_address(&barriers.of_warp[warp]);
   if (part != owner) {
-    const auto at_owner = [owner](uint32_t address) {
-      asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(owner));
-      return address;
-    };
 #pragma unroll
     for (int k = 0; k < joined_sums; k += 4) {
       if (k >= used) break;
@@ -47,8 +41,8 @@ __device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used,
           "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, "
           "%4}, [%5];"
           :
-          : "r"(at_owner(letter(part)) + k * lanes * 4), "f"(sums[k]), "f"(sums[k + 1]),
-            "f"(sums[k + 2]), "f"(sums[k + 3]), "r"(at_owner(barrier))
+          : "r"(in_block(letter(part), owner) + k * lanes * 4), "f"(sums[k]), "f"(sums[k + 1]),
+            "f"(sums[k + 2]), "f"(sums[k + 3]), "r"(in_block(barrier, owner))
           : "memory");
     }
     return false;

@@ -39,10 +39,11 @@ struct RegionJob {
   }
 };
 
-template <class T, int cell, int panel>
+template <class T, int cell>
 __global__ void __launch_bounds__(ring_threads(groups), 1)
     sample_on_hopper(const __grid_constant__ TileSamples samples,
                      const __grid_constant__ FactorMaps maps, RegionView layout, RingShape shape) {
+  constexpr int panel = panel_lines_for(cell);
   extern __shared__ uint4 memory[];
   __shared__ RingState state;
   Ring<groups, 32> ring(state, memory, shape);
@@ -58,7 +59,7 @@ __global__ void __launch_bounds__(ring_threads(groups), 1)
                               static_cast<int32_t>(divide_up(samples.left.inner, region_depth))};
     });
   } else {
-    WarpCells<T, cell, panel> cells;
+    WarpCells<T, cell> cells;
     ring.consume<region_sums>(
         warp - group_warps,
         [&](float(&sums)[region_sums], uint32_t stage, const Note &note, bool is_first) {
@@ -73,9 +74,7 @@ __global__ void __launch_bounds__(ring_threads(groups), 1)
 
 auto kernel_for(int32_t type, const RegionView &layout) {
   const auto of_type = [&]<class T>(T) {
-    return layout.cell == 16    ? sample_on_hopper<T, 16, 64>
-           : layout.panel == 32 ? sample_on_hopper<T, 32, 32>
-                                : sample_on_hopper<T, 32, 64>;
+    return layout.cell == 16 ? sample_on_hopper<T, 16> : sample_on_hopper<T, 32>;
   };
   return type == SPLA_TYPE_F16 ? of_type(Half{}) : of_type(BFloat{});
 }

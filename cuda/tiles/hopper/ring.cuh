@@ -5,6 +5,9 @@
 // stored. Up to four loading warps take the stages in turn, which hides the wait for each stage's
 // indices. A note beside each stage tells the multiplying warps what it holds.
 //
+// Twins are a cluster of two blocks with the same stages but other columns. Each copies half of
+// what they share, to both, so a stage is vacant once both are done with it.
+//
 // Invariants: a stage's `full` barrier completes when its note and bytes are there, and `empty`
 // when every multiplying warp is done with it. There are no fewer stages than loading warps, so
 // none gets two phases ahead. The counter of tasks gets one increment for each, and wraps to zero.
@@ -35,10 +38,12 @@ void load_ring_kernel(void (*kernel)(Parameters...), TileDevice &device) {
 struct RingShape {
   int32_t stages, stage_bytes;
   int32_t warps;  // that multiply
+  int32_t cluster = 1;
+  bool twins = false;
 
   static RingShape of(int64_t bytes, int32_t warps, const DeviceTraits &device,
                       int64_t reserved = 0) {
-    constexpr int other_bytes = 1024 + swizzle_bytes;
+    constexpr int other_bytes = 1280 + swizzle_bytes;
     const auto stage_bytes = static_cast<int32_t>(round_up(bytes, swizzle_bytes));
     const auto fitting =
         static_cast<int32_t>((device.shared_bytes - other_bytes - reserved) / stage_bytes);
@@ -46,8 +51,9 @@ struct RingShape {
   }
 
   Grid grid(int64_t tasks, int most_groups, const TileDevice &device) const {
-    return {std::min<int64_t>(tasks, device.traits.multiprocessors), ring_threads(most_groups),
-            stages * stage_bytes + swizzle_bytes, device.starts_early};
+    return {std::min<int64_t>(tasks, device.traits.multiprocessors / cluster * cluster),
+            ring_threads(most_groups), stages * stage_bytes + swizzle_bytes, device.starts_early,
+            cluster};
   }
 };
 
@@ -91,12 +97,26 @@ struct Vacancy {
           "r"(source.has_batches ? batch : 0), "r"(barrier)
         : "memory");
   }
+
+  __device__ __forceinline__ void copy_to_twins(uint32_t offset, const TensorMap &source,
+                                                int32_t along, int32_t row, int32_t batch) const {
+    asm volatile(
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
+        ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;"
+        :
+        : "r"(address + offset), "l"(&source.map), "r"(along), "r"(row),
+          "r"(source.has_batches ? batch : 0), "r"(barrier), "h"(uint16_t{3})
+        : "memory");
+  }
 };
 
 struct RingState {
   uint64_t full[most_ring_stages], empty[most_ring_stages];
   Note notes[most_ring_stages];
   uint32_t next_task[2];
+  // The first twin's tasks, each with its turn, for the second. The ring keeps it from running
+  // further ahead than this.
+  uint64_t mail[2 * most_ring_stages];
 };
 
 // The multiplying warps get the registers that the loading ones give up.
@@ -110,9 +130,10 @@ class Ring {
         first_stage_((shared_address(memory) + swizzle_bytes - 1) / swizzle_bytes * swizzle_bytes) {
     if (threadIdx.x < shape.stages) {
       start_barrier(shared_address(&state.full[threadIdx.x]), 1);
-      start_barrier(shared_address(&state.empty[threadIdx.x]), shape.warps);
+      start_barrier(shared_address(&state.empty[threadIdx.x]), shape.warps << shape.twins);
     }
-    __syncthreads();
+    if (threadIdx.x < 2 * most_ring_stages) state.mail[threadIdx.x] = 0;
+    shape.cluster > 1 ? synchronize_cluster() : __syncthreads();
     admit_later_work();
   }
 
@@ -132,11 +153,13 @@ class Ring {
     phase_ = 1;
     advance(warp);
     int32_t stage = warp;
-    for (uint32_t task = blockIdx.x, turn = 0; task < tasks; turn ^= 1) {
+    for (uint32_t task = blockIdx.x, turn = 1; task < tasks; ++turn) {
       const auto job = open(task);
       auto next = job.look_up(min(stage, job.stages - 1));
       await_earlier_work();
-      if (counter != nullptr && threadIdx.x == 0) task = atomicInc(counter, tasks - 1);
+      if (counter != nullptr && threadIdx.x == 0 && twin() == 0) {
+        task = atomicInc(counter, (tasks >> shape_.twins) - 1) << shape_.twins;
+      }
       for (; stage < job.stages; stage += warps) {
         const auto contents = next;
         next = job.look_up(min(stage + warps, job.stages - 1));
@@ -145,10 +168,10 @@ class Ring {
       }
       stage -= job.stages;
       if (counter != nullptr) {
-        if (threadIdx.x == 0) state_.next_task[turn] = task;
+        if (threadIdx.x == 0) state_.next_task[turn % 2] = shape_.twins ? agree(task, turn) : task;
         __syncwarp();
         asm volatile("bar.sync 1, %0;" : : "r"(warps * lanes) : "memory");
-        task = state_.next_task[turn];
+        task = state_.next_task[turn % 2];
       }
       task += gridDim.x;
     }
@@ -171,11 +194,19 @@ class Ring {
       do {
         await(state_.full[slot_]);
         note = state_.notes[slot_];
-        if (note.progress == Progress::no_task) return;
+        if (note.progress == Progress::no_task) {
+          if (shape_.twins) synchronize_cluster();  // The twin may still signal this block.
+          return;
+        }
         multiply(sums, first_stage_ + slot_ * shape_.stage_bytes, note, is_first);
         is_first = false;
         __syncwarp();
-        if (lane_index() == 0) arrive(shared_address(&state_.empty[slot_]));
+        const uint32_t empty = shared_address(&state_.empty[slot_]);
+        if (shape_.twins) {
+          if (lane_index() < 2) arrive_in_block(empty, lane_index());
+        } else if (lane_index() == 0) {
+          arrive(empty);
+        }
         advance(1);
       } while (note.progress == Progress::within_task);
       store(sums, note);
@@ -183,6 +214,28 @@ class Ring {
   }
 
  private:
+  __device__ __forceinline__ uint32_t twin() const { return shape_.twins ? blockIdx.x % 2 : 0; }
+
+  // The first twin knows its next task, and the second takes the one after.
+  __device__ __forceinline__ uint32_t agree(uint32_t task, uint32_t turn) const {
+    const uint32_t box = shared_address(&state_.mail[turn % (2 * most_ring_stages)]);
+    uint64_t letter = uint64_t{turn} << 32 | task;
+    if (twin() == 0) {
+      asm volatile("st.relaxed.cluster.shared::cluster.u64 [%0], %1;"
+                   :
+                   : "r"(in_block(box, 1)), "l"(letter)
+                   : "memory");
+      return task;
+    }
+    do {
+      asm volatile("ld.relaxed.cluster.shared::cta.u64 %0, [%1];"
+                   : "=l"(letter)
+                   : "r"(box)
+                   : "memory");
+    } while (letter >> 32 != turn);
+    return static_cast<uint32_t>(letter) + 1;
+  }
+
   __device__ __forceinline__ void advance(int stages) {
     slot_ += stages;
     if (slot_ >= shape_.stages) {

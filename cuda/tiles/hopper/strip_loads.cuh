@@ -90,9 +90,13 @@ struct StripJob {
     }
     int slot = lane_index();
     for (const int32_t place : contents.places) {
-      if (place != no_tile) {
-        vacancy.copy(width * stage_depth * 2 + tiles_before(contents.present, slot) * tile_bytes,
-                     maps.values, number_in_line(place) * side, first_line_of(place), task.batch);
+      const int earlier = tiles_before(contents.present, slot);
+      const uint32_t offset = width * stage_depth * 2 + earlier * tile_bytes;
+      const int32_t along = number_in_line(place) * side;
+      if (place != no_tile && !product.tasks.twins) {
+        vacancy.copy(offset, maps.values, along, first_line_of(place), task.batch);
+      } else if (place != no_tile && (earlier + stage + blockIdx.x) % 2 == 0) {
+        vacancy.copy_to_twins(offset, maps.values, along, first_line_of(place), task.batch);
       }
       slot += lanes;
     }

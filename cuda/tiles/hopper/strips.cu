@@ -125,13 +125,14 @@ bool multiply_strips_on_hopper(const TileDevice &device, const StripProduct &pro
   }
   const int warps = multiplying_warps(side, product.layout.rows, tasks.width);
   const int64_t inbox = tasks.parts > 1 ? round_up(warps, tasks.parts) * letter_bytes : 0;
-  const RingShape shape =
+  RingShape shape =
       RingShape::of(2 * (tasks.width * stage_depth + product.most_tiles * side * side), warps,
                     device.traits, inbox);
+  shape.twins = tasks.twins;
+  shape.cluster = tasks.twins ? 2 : tasks.parts;
   const StripKernel kernel = kernel_for(device.type, side, tasks.width);
   Grid grid = shape.grid(tasks.count * tasks.parts, kernel.most_groups, device);
   grid.shared_bytes += inbox;
-  grid.cluster = tasks.parts;
   launch(kernel.function, grid, stream, product, maps, shape,
          grid.blocks < tasks.count ? counter : nullptr);
   return true;
