@@ -45,13 +45,13 @@ double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work
 }  // namespace
 
 TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileWork &work) {
-  TaskShape best{on_hopper ? 64 : 128, 1, false, 0};
+  TaskShape best{128, 1, false, 0};
   best.cycles = cycles_of(strips, on_hopper, work, best);
   if (!on_hopper) return best;
   const auto consider = [&](int32_t width, int32_t parts, bool twins) {
     TaskShape other{width, parts, twins, 0};
     other.cycles = cycles_of(strips, on_hopper, work, other);
-    if (getenv("K1") && atoi(getenv("K1")) != parts) return;
+    if (getenv("K1") && (atoi(getenv("K1")) != parts || width != 64)) return;
     if (twins && getenv("K5")) other.cycles *= atof(getenv("K5"));
     if (getenv("K1") || other.cycles < best.cycles) best = other;
   };
@@ -61,9 +61,13 @@ TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileW
     consider(width, 1, false);
     if (has_twins && work.columns > width) consider(width, 1, true);
   }
+  if (strips.rows > 128) return best;  // The kernels for 64 columns take no more.
+  consider(64, 1, false);
   int32_t parts = 2;
   for (const int32_t clusters : work.machine.clusters) {
-    if (strips.strips * divide_up(work.columns, 64) * work.batches > clusters) break;
+    if (strips.strips * divide_up(work.columns, 64) * work.batches >
+        clusters * (getenv("K1") ? 2 : 1))
+      break;
     consider(64, parts, false);
     parts *= 2;
   }

@@ -13,10 +13,6 @@ __device__ __forceinline__ void start_barrier(uint32_t barrier, int arrivals) {
   asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
 }
 
-__device__ __forceinline__ void arrive(uint32_t barrier) {
-  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" : : "r"(barrier) : "memory");
-}
-
 __device__ __forceinline__ void arrive_and_expect(uint32_t barrier, uint32_t bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
                :
@@ -28,13 +24,6 @@ __device__ __forceinline__ void arrive_and_expect(uint32_t barrier, uint32_t byt
 __device__ __forceinline__ uint32_t in_block(uint32_t address, uint32_t rank) {
   asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
   return address;
-}
-
-__device__ __forceinline__ void arrive_in_block(uint32_t barrier, uint32_t rank) {
-  asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];"
-               :
-               : "r"(in_block(barrier, rank))
-               : "memory");
 }
 
 // For all the cluster's threads that have not ended.

@@ -13,7 +13,8 @@
 namespace libspla::core::gpu {
 
 inline constexpr int most_joined_warps = 16, joined_sums = 32;
-inline constexpr int letter_bytes = joined_sums * lanes * sizeof(float);
+
+SPLA_HOST_DEVICE int letter_bytes(int sums) { return sums * lanes * int{sizeof(float)}; }
 
 struct PartBarriers {
   uint64_t of_warp[most_joined_warps];
@@ -30,7 +31,7 @@ __device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used,
                                            int parts, PartBarriers &barriers, uint32_t inbox) {
   const int part = blockIdx.x % parts, owner = warp % parts;
   const auto letter = [&](int sender) {
-    return inbox + (warp - owner + sender) * letter_bytes + lane_index() * 16;
+    return inbox + (warp - owner + sender) * letter_bytes(used) + lane_index() * 16;
   };
   const uint32_t barrier = shared_address(&barriers.of_warp[warp]);
   if (part != owner) {
@@ -47,7 +48,7 @@ __device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used,
     }
     return false;
   }
-  if (lane_index() == 0) arrive_and_expect(barrier, (parts - 1) * used * lanes * 4);
+  if (lane_index() == 0) arrive_and_expect(barrier, (parts - 1) * letter_bytes(used));
   await_phase(barrier, 0);
 #pragma unroll 1
   for (int sender = 0; sender < parts; ++sender) {

@@ -6,13 +6,14 @@
 // Work: a task is a region of one batch, through the whole inner size; see ring.cuh.
 //
 // Invariants: what lies beyond the inner size or a factor's last line is copied as zeros.
-#include "cuda/tiles/hopper/ring.cuh"
+#include "cuda/tiles/hopper/ring_loader.cuh"
+#include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/region_cells.cuh"
 
 namespace libspla::core::gpu {
 namespace {
 
-constexpr int groups = region_warps / group_warps;
+constexpr RingRoles roles{region_warps / group_warps, 1, 32};
 
 template <int panel>
 struct RegionJob {
@@ -26,8 +27,7 @@ struct RegionJob {
   __device__ __forceinline__ int look_up(int32_t /*stage*/) const { return 0; }
 
   __device__ __forceinline__ void fill(Vacancy vacancy, int /*contents*/, int32_t stage) const {
-    vacancy.announce({{}, progress_at(stage, stages), index, 0, batch},
-                     region.panels * panel_bytes);
+    vacancy.announce({index, 0, batch}, 0, region.panels * panel_bytes);
     for (int its = lane_index(); its < region.panels; its += lanes) {
       const bool is_left = its < region.left_panels;
       const bool across = is_left ? samples.left.across : samples.right.across;
@@ -40,35 +40,37 @@ struct RegionJob {
 };
 
 template <class T, int cell>
-__global__ void __launch_bounds__(ring_threads(groups), 1)
+__global__ void __launch_bounds__(roles.threads(), 1)
     sample_on_hopper(const __grid_constant__ TileSamples samples,
-                     const __grid_constant__ FactorMaps maps, RegionView layout, RingShape shape) {
+                     const __grid_constant__ FactorMaps maps, RegionView layout,
+                     const __grid_constant__ RingShape shape) {
   constexpr int panel = panel_lines_for(cell);
   extern __shared__ uint4 memory[];
   __shared__ RingState state;
-  Ring<groups, 32> ring(state, memory, shape);
+  const RingPosition ring(state, memory, shape);
   const int warp = warp_index();
   if (warp < group_warps) {
-    ring.load(warp, layout.count * samples.batches, nullptr, [&](uint32_t task) {
-      const auto index = static_cast<int32_t>(task % layout.count);
-      return RegionJob<panel>{samples,
-                              maps,
-                              layout.regions[index],
-                              index,
-                              static_cast<int32_t>(task / layout.count),
-                              static_cast<int32_t>(divide_up(samples.left.inner, region_depth))};
-    });
+    load_ring<roles>(ring, state, warp, layout.count * samples.batches, nullptr,
+                     [&](uint32_t task) {
+                       const auto index = static_cast<int32_t>(task % layout.count);
+                       return RegionJob<panel>{
+                           samples,
+                           maps,
+                           layout.regions[index],
+                           index,
+                           static_cast<int32_t>(task / layout.count),
+                           static_cast<int32_t>(divide_up(samples.left.inner, region_depth))};
+                     });
   } else {
-    WarpCells<T, cell> cells;
-    ring.consume<region_sums>(
-        warp - group_warps,
-        [&](float(&sums)[region_sums], uint32_t stage, const Note &note, bool is_first) {
-          if (is_first) cells.take(layout, note.row, warp - group_warps, samples);
-          cells.multiply(sums, stage, samples);
-        },
-        [&](float(&sums)[region_sums], const Note &note) {
-          cells.store(sums, layout, samples, note.batch);
-        });
+    RingReader reader(ring, warp - group_warps);
+    reader.for_each_task<roles>([&](const Note &note) {
+      WarpCells<T, cell> cells;
+      cells.take(layout, note.row, warp - group_warps, samples);
+      float sums[region_sums] = {};
+      reader.for_each_stage([&](uint32_t stage, uint32_t) { cells.multiply(sums, stage, samples); },
+                            [] {});
+      cells.store(sums, layout, samples, note.batch);
+    });
   }
 }
 
@@ -89,10 +91,10 @@ bool sample_regions_on_hopper(const TileDevice &device, const RegionView &layout
                               const TileSamples &samples, Stream stream) {
   FactorMaps maps;
   if (!map_factors(maps, samples, layout.panel, region_depth)) return false;
-  const RingShape shape =
-      RingShape::of(layout.panels * 2 * layout.panel * region_depth, region_warps, device.traits);
+  const RingShape shape = RingShape::of(layout.panels * 2 * layout.panel * region_depth,
+                                        region_warps, roles, device.traits);
   launch(kernel_for(device.type, layout),
-         shape.grid(int64_t{layout.count} * samples.batches, groups, device), stream, samples, maps,
+         shape.grid(int64_t{layout.count} * samples.batches, roles, device), stream, samples, maps,
          layout, shape);
   return true;
 }

@@ -2,7 +2,7 @@
 // and then the tiles that are present, in the order of their slots.
 #pragma once
 
-#include "cuda/tiles/hopper/ring.cuh"
+#include "cuda/tiles/hopper/ring_loader.cuh"
 #include "cuda/tiles/hopper/wgmma.cuh"
 
 namespace libspla::core::gpu {
@@ -20,9 +20,15 @@ __device__ __forceinline__ int tiles_before(const uint64_t (&present)[2], int sl
                    : __popcll(present[0]) + __popcll(present[1] & earlier);
 }
 
-template <int side>
+// A warp's word has a bit for each of its slots, and above those where its first tile is.
+__device__ __forceinline__ uint32_t first_tile_of(uint32_t word) {
+  return (word & ~ends_task) >> 16 << 4;
+}
+
+// Share(product, warp) has the first_slot() and slots() of a multiplying warp.
+template <class Share>
 struct StripJob {
-  static constexpr int tile_bytes = 2 * side * side;
+  static constexpr int side = Share::side, tile_bytes = 2 * side * side;
 
   struct Contents {
     int32_t slabs[2];
@@ -72,11 +78,14 @@ struct StripJob {
     const int width = product.tasks.width, slab = product.layout.slab;
     const int slabs = (contents.slabs[0] != no_tile) + (contents.slabs[1] != no_tile);
     const int tiles = __popcll(contents.present[0]) + __popcll(contents.present[1]);
-    vacancy.announce({{contents.present[0], contents.present[1]},
-                      progress_at(stage, stages),
-                      first_row,
-                      task.first_column,
-                      task.batch},
+    const Share share{product, lane_index() % (4 * group_warps)};
+    const int first = share.first_slot();
+    const auto own = static_cast<uint32_t>(
+        (first < 64 ? contents.present[0] : contents.present[1]) >> first % 64);
+    const uint32_t first_tile =
+        width * stage_depth * 2 + tiles_before(contents.present, first) * tile_bytes;
+    vacancy.announce({first_row, task.first_column, task.batch},
+                     (own & ((1U << share.slots()) - 1)) | first_tile / 16 << 16,
                      slabs * slab * width * 2 + tiles * tile_bytes);
 
     const int its_slab = lane_index() % 2, group = lane_index() / 2;
@@ -91,12 +100,10 @@ struct StripJob {
     int slot = lane_index();
     for (const int32_t place : contents.places) {
       const int earlier = tiles_before(contents.present, slot);
-      const uint32_t offset = width * stage_depth * 2 + earlier * tile_bytes;
-      const int32_t along = number_in_line(place) * side;
-      if (place != no_tile && !product.tasks.twins) {
-        vacancy.copy(offset, maps.values, along, first_line_of(place), task.batch);
-      } else if (place != no_tile && (earlier + stage + blockIdx.x) % 2 == 0) {
-        vacancy.copy_to_twins(offset, maps.values, along, first_line_of(place), task.batch);
+      const bool twins = product.tasks.twins;
+      if (place != no_tile && (!twins || (earlier + stage + blockIdx.x) % 2 == 0)) {
+        vacancy.copy(width * stage_depth * 2 + earlier * tile_bytes, maps.values,
+                     number_in_line(place) * side, first_line_of(place), task.batch, twins);
       }
       slot += lanes;
     }

@@ -14,20 +14,23 @@ namespace libspla::core::gpu {
 template <class T, int count>
 struct LargeTiles {
   using Value = T;
-  static constexpr int side = 64, sums = count, most_groups = 2;
+  static constexpr int side = 64, sums = count;
+  static constexpr RingRoles roles{2, count == 32 ? 2 : 1};
   static constexpr bool m_is_row = true;
 
   const StripProduct &product;
   int warp;
 
-  __device__ __forceinline__ void multiply(float (&totals)[count], uint32_t stage,
-                                           const Note &note) const {
-    const uint32_t present = from_lane(static_cast<uint32_t>(note.present[0]), 0);
-    const int group = warp / group_warps;
-    if ((present >> group & 1) == 0) return;
-    const uint32_t tile = stage + 2 * count * stage_depth * 2 + (present & group) * 2 * side * side;
-    multiply_panels<T>(totals, tile, product.values.arrangement.by_column, stage, product.x.across);
+  __device__ __forceinline__ int first_slot() const { return warp / group_warps; }
+  __device__ __forceinline__ int slots() const { return 1; }
+
+  template <bool x_across, bool tiles_across>
+  __device__ __forceinline__ void start(float (&totals)[count], uint32_t stage,
+                                        uint32_t word) const {
+    if ((word & 1) != 0)
+      queue_panels<T, tiles_across, x_across>(totals, stage + first_tile_of(word), stage);
   }
+  __device__ __forceinline__ static void finish(float (&totals)[count]) { await_wgmmas(totals); }
 
   __device__ __forceinline__ int patches() const { return count / patch_sums; }
   __device__ __forceinline__ int end_row() const { return product.layout.rows; }
@@ -36,12 +39,13 @@ struct LargeTiles {
   }
 };
 
-// With tiles of 16 or 32, x fills wgmma's m. Each of four warpgroups takes up to 64 rows, and all
-// of 64 or 128 columns.
+// With tiles of 16 or 32, x fills wgmma's m. Each warpgroup takes up to 64 rows, and all the
+// columns: two take 64 of them, or four take 128.
 template <class T, int tile_side, int count>
 struct SmallTiles {
   using Value = T;
-  static constexpr int side = tile_side, sums = count, most_groups = 4;
+  static constexpr int side = tile_side, sums = count;
+  static constexpr RingRoles roles = count == 32 ? RingRoles{2, 2} : RingRoles{4};
   static constexpr bool m_is_row = false;
   static constexpr int most_rows = 64, slots_in_row = stage_depth / side;
   static constexpr int halves = 2 * count / most_rows;
@@ -50,12 +54,15 @@ struct SmallTiles {
   int warp;
 
   __device__ __forceinline__ int rows() const {
-    return max(side, product.layout.rows / most_groups);
+    return max(side, product.layout.rows / (2 * halves));
   }
 
+  __device__ __forceinline__ int slots() const { return rows() / side * slots_in_row; }
+  __device__ __forceinline__ int first_slot() const { return warp / group_warps * slots(); }
+
   template <bool x_across, bool tiles_across>
-  __device__ __forceinline__ void multiply_in_order(float (&totals)[count], uint32_t stage,
-                                                    uint32_t slots, int earlier_tiles) const {
+  __device__ __forceinline__ void start(float (&totals)[count], uint32_t stage,
+                                        uint32_t word) const {
     constexpr uint32_t width = halves * group_lines, step = step_runs(x_across, 128);
     const int slab = product.layout.slab;
     const uint32_t row_bytes = x_across ? 128 : 2 * slab;
@@ -63,12 +70,11 @@ struct SmallTiles {
     // A second slab of column-major x is a panel of its own.
     const uint32_t second_slab =
         x_across || slab == stage_depth ? 2 * step : width * row_bytes / 16;
-    Panel tile(stage + 2 * (width * stage_depth + earlier_tiles * side * side), 2 * side);
-    pin(totals);
+    Panel tile(stage + first_tile_of(word), 2 * side);
 #pragma unroll
     for (int row = 0; row < most_rows / side; ++row) {
-      const uint32_t of_row = slots >> row * slots_in_row;
-      if (side == 16 && of_row % (1 << slots_in_row) == 0) continue;
+      const uint32_t of_row = word >> row * slots_in_row;
+      if (of_row % (1 << slots_in_row) == 0) continue;
 #pragma unroll
       for (int slot = 0; slot < slots_in_row; ++slot) {
         if ((of_row >> slot & 1) == 0) continue;
@@ -86,20 +92,8 @@ struct SmallTiles {
         tile = tile.after(2 * side * side / 16);
       }
     }
-    await_wgmmas(totals);
   }
-
-  __device__ __forceinline__ void multiply(float (&totals)[count], uint32_t stage,
-                                           const Note &note) const {
-    const int own = rows() / side * slots_in_row, first = warp / group_warps * own;
-    const uint32_t slots =
-        from_lane(static_cast<uint32_t>(note.present[0] >> first) & ((1 << own) - 1), 0);
-    if (slots == 0) return;
-    const int earlier = __popcll(note.present[0] & ((uint64_t{1} << first) - 1));
-    with_constants(product.x.across, product.values.arrangement.by_column, [&](auto x, auto tiles) {
-      multiply_in_order<decltype(x)::value, decltype(tiles)::value>(totals, stage, slots, earlier);
-    });
-  }
+  __device__ __forceinline__ static void finish(float (&totals)[count]) { await_wgmmas(totals); }
 
   __device__ __forceinline__ int patches() const {
     return halves == 1 ? rows() / patch_side : count / patch_sums;
@@ -116,7 +110,8 @@ struct SmallTiles {
 template <class T, int count>
 struct TinyTiles {
   using Value = T;
-  static constexpr int side = 8, sums = count, most_groups = 4;
+  static constexpr int side = 8, sums = count;
+  static constexpr RingRoles roles{4};
   static constexpr bool m_is_row = false;
   static constexpr int columns = 2 * count;
 
@@ -129,19 +124,21 @@ struct TinyTiles {
             (warp >= row_warps ? columns : 0) + patch * patch_side};
   }
 
+  __device__ __forceinline__ int first_slot() const { return corner(0).x; }
+  __device__ __forceinline__ int slots() const { return patch_side; }
+
   template <bool x_across, bool tiles_across>
-  __device__ __forceinline__ void multiply_in_order(float (&totals)[count], uint32_t stage,
-                                                    uint32_t slots, int earlier_tiles) const {
+  __device__ __forceinline__ void start(float (&totals)[count], uint32_t stage,
+                                        uint32_t word) const {
     constexpr auto in_x = swizzled<x_across, 128, stage_depth>;
     const int square = lane_index() / 8, run = lane_index() % 8;
     const uint32_t of_lane =
         in_x(corner(0).y + square * 8 + (x_across ? 0 : run), x_across ? run : 0);
-    uint32_t tile =
-        stage + 2 * (product.tasks.width * stage_depth + (earlier_tiles * side + run) * side);
+    uint32_t tile = stage + first_tile_of(word) + run * 16;
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
 #pragma unroll 1
-      for (uint32_t left = slots >> row * 8 & 0xFF; left != 0; left &= left - 1) {
+      for (uint32_t left = word >> row * 8 & 0xFF; left != 0; left &= left - 1) {
         const uint32_t of_slot = of_lane ^ (__ffs(left) - 1) * in_x(0, side);
         const uint32_t weights = load_square<tiles_across>(tile);
         tile += 2 * side * side;
@@ -157,18 +154,7 @@ struct TinyTiles {
       }
     }
   }
-
-  __device__ __forceinline__ void multiply(float (&totals)[count], uint32_t stage,
-                                           const Note &note) const {
-    const int first = corner(0).x;  // a slot for each row
-    const uint64_t word = first < 64 ? note.present[0] : note.present[1];
-    const uint32_t slots = from_lane(static_cast<uint32_t>(word >> first % 64) & 0xFFFF, 0);
-    if (slots == 0) return;
-    const int earlier = tiles_before(note.present, first);
-    with_constants(product.x.across, product.values.arrangement.by_column, [&](auto x, auto tiles) {
-      multiply_in_order<decltype(x)::value, decltype(tiles)::value>(totals, stage, slots, earlier);
-    });
-  }
+  __device__ __forceinline__ static void finish(float (&)[count]) {}
 
   __device__ __forceinline__ int patches() const { return count / patch_sums; }
   __device__ __forceinline__ int end_row() const { return product.layout.rows; }
@@ -176,7 +162,7 @@ struct TinyTiles {
 
 inline int multiplying_warps(int side, int rows, int width) {
   if (side == 8) return rows / patch_side * (width > group_lines ? 2 : 1);
-  return std::min(rows / side, 4) * group_warps;
+  return std::min(rows / side, width > group_lines ? 4 : 2) * group_warps;
 }
 
 }  // namespace libspla::core::gpu

@@ -7,15 +7,17 @@
 //
 // Invariants: only a tile that is present is multiplied, so an Inf of x never meets an absent one.
 #include "cuda/tiles/hopper/parts.cuh"
+#include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/hopper/strip_warps.cuh"
 
 namespace libspla::core::gpu {
 namespace {
 
 template <class Warp>
-__global__ void __launch_bounds__(ring_threads(Warp::most_groups), 1)
+__global__ void __launch_bounds__(Warp::roles.threads(), Warp::roles.residents)
     multiply_on_hopper(const __grid_constant__ StripProduct product,
-                       const __grid_constant__ StripMaps maps, RingShape shape, uint32_t *counter) {
+                       const __grid_constant__ StripMaps maps,
+                       const __grid_constant__ RingShape shape, uint32_t *counter) {
   constexpr int count = Warp::sums;
   extern __shared__ uint4 memory[];
   __shared__ RingState state;
@@ -23,20 +25,29 @@ __global__ void __launch_bounds__(ring_threads(Warp::most_groups), 1)
   const int parts = product.tasks.parts;
   if (threadIdx.x < 2) prefetch_map(threadIdx.x == 0 ? maps.x : maps.values);
   if (count == joined_sums && parts > 1) barriers.start();
-  Ring<Warp::most_groups> ring(state, memory, shape);
+  const RingPosition ring(state, memory, shape);
   const int warp = warp_index();
   if (warp < group_warps) {
-    ring.load(warp, product.tasks.count * parts, counter,
-              [&](uint32_t index) { return StripJob<Warp::side>(product, maps, index); });
+    load_ring<Warp::roles>(ring, state, warp, product.tasks.count * parts, counter,
+                           [&](uint32_t index) { return StripJob<Warp>(product, maps, index); });
   } else {
     const Warp share{product, warp - group_warps};
-    const auto multiply = [&](float(&sums)[count], uint32_t stage, const Note &note, bool) {
-      share.multiply(sums, stage, note);
-    };
-    const auto store = [&](float(&sums)[count], const Note &note) {
+    RingReader reader(ring, share.warp);
+    reader.for_each_task<Warp::roles>([&](const Note &note) {
+      float sums[count] = {};
+      pin(sums);
+      with_constants(
+          product.x.across, product.values.arrangement.by_column, [&](auto x, auto tiles) {
+            constexpr bool x_across = decltype(x)::value, tiles_across = decltype(tiles)::value;
+            reader.for_each_stage(
+                [&](uint32_t stage, uint32_t word) {
+                  share.template start<x_across, tiles_across>(sums, stage, word);
+                },
+                [&] { Warp::finish(sums); });
+          });
       if constexpr (count == joined_sums) {
         if (parts > 1 && !join_parts(sums, share.patches() * patch_sums, share.warp, parts,
-                                     barriers, ring.end())) {
+                                     barriers, reader.position().end())) {
           return;
         }
       }
@@ -44,18 +55,17 @@ __global__ void __launch_bounds__(ring_threads(Warp::most_groups), 1)
           sums, share.patches(), product, note.batch, note.row + share.end_row(), [&](int patch) {
             return int2{note.row + share.corner(patch).x, note.column + share.corner(patch).y};
           });
-    };
-    ring.template consume<count>(share.warp, multiply, store);
+    });
   }
 }
 
 struct StripKernel {
   void (*function)(StripProduct, StripMaps, RingShape, uint32_t *);
-  int most_groups;
+  RingRoles roles;
 
   template <class Warp>
   static StripKernel of() {
-    return {multiply_on_hopper<Warp>, Warp::most_groups};
+    return {multiply_on_hopper<Warp>, Warp::roles};
   }
 };
 
@@ -87,7 +97,7 @@ StripKernel kernel_for(int32_t type, int32_t side, int32_t width) {
 }  // namespace
 
 TileMachine describe_hopper(const TileDevice &device) {
-  // Each of the kernels takes a whole multiprocessor, so one stands for all.
+  // With a multiprocessor for each block, so that one kernel stands for all.
   const StripKernel kernel = kernel_for(device.type, 32, 64);
   load_with_all_shared_memory(kernel.function, device.traits);
   TileMachine machine{device.traits.multiprocessors};
@@ -95,13 +105,12 @@ TileMachine describe_hopper(const TileDevice &device) {
   for (int32_t &clusters : machine.clusters) {
     cudaLaunchAttribute cluster = cluster_of(parts);
     const cudaLaunchConfig_t config{dim3(parts),
-                                    dim3(ring_threads(kernel.most_groups)),
+                                    dim3(kernel.roles.threads()),
                                     static_cast<size_t>(device.traits.shared_bytes) * 3 / 4,
                                     nullptr,
                                     &cluster,
                                     1};
     check(cudaOccupancyMaxActiveClusters(&clusters, kernel.function, &config), "count clusters");
-    if (getenv("K2")) printf("[%d clusters of %d]", clusters, parts);
     parts *= 2;
   }
   return machine;
@@ -123,15 +132,16 @@ bool multiply_strips_on_hopper(const TileDevice &device, const StripProduct &pro
       !map_tiles(maps.values, product.values, product.batches)) {
     return false;
   }
+  const StripKernel kernel = kernel_for(device.type, side, tasks.width);
   const int warps = multiplying_warps(side, product.layout.rows, tasks.width);
-  const int64_t inbox = tasks.parts > 1 ? round_up(warps, tasks.parts) * letter_bytes : 0;
+  const int sums = product.layout.rows * tasks.width / (warps * lanes);
+  const int64_t inbox = tasks.parts > 1 ? round_up(warps, tasks.parts) * letter_bytes(sums) : 0;
   RingShape shape =
       RingShape::of(2 * (tasks.width * stage_depth + product.most_tiles * side * side), warps,
-                    device.traits, inbox);
+                    kernel.roles, device.traits, inbox);
   shape.twins = tasks.twins;
   shape.cluster = tasks.twins ? 2 : tasks.parts;
-  const StripKernel kernel = kernel_for(device.type, side, tasks.width);
-  Grid grid = shape.grid(tasks.count * tasks.parts, kernel.most_groups, device);
+  Grid grid = shape.grid(tasks.count * tasks.parts, kernel.roles, device);
   grid.shared_bytes += inbox;
   launch(kernel.function, grid, stream, product, maps, shape,
          grid.blocks < tasks.count ? counter : nullptr);

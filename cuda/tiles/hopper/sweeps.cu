@@ -8,7 +8,8 @@
 //
 // Invariants: a half is multiplied whole, also with panels that were not loaded, but only the tiles
 // that have a place are stored. Each sum needs its own two lines alone.
-#include "cuda/tiles/hopper/ring.cuh"
+#include "cuda/tiles/hopper/ring_loader.cuh"
+#include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/hopper/wgmma.cuh"
 #include "cuda/tiles/patches.cuh"
 
@@ -16,10 +17,17 @@ namespace libspla::core::gpu {
 namespace {
 
 constexpr int panel_bytes = sweep_cell * stage_depth * 2;
-constexpr int halves = 2, thread_sums = cells_in_half * sweep_cell / 2;
+constexpr RingRoles roles{2};
+constexpr int thread_sums = cells_in_half * sweep_cell / 2;
 
-// Each lane copies one panel.
+// Of each factor, for a half.
+__device__ __forceinline__ int2 first_panels(const SweepView &layout, int half) {
+  return layout.shares_columns ? int2{half, 2} : int2{0, 1 + half * cells_in_half};
+}
+
+// Each lane copies one panel. A warp's word says whether its half has cells.
 struct SweepJob {
+  const SweepView &layout;
   const TensorMap &source;
   bool across;
   int32_t first_line, sweep, batch, stages;
@@ -28,7 +36,8 @@ struct SweepJob {
 
   __device__ __forceinline__ void fill(Vacancy vacancy, int /*contents*/, int32_t stage) const {
     const uint32_t present = __ballot_sync(all_lanes, first_line != no_tile);
-    vacancy.announce({{present}, progress_at(stage, stages), sweep, 0, batch},
+    const int2 first = first_panels(layout, lane_index() / group_warps % 2);
+    vacancy.announce({sweep, 0, batch}, present >> first.x & present >> first.y & 1,
                      __popc(present) * panel_bytes);
     const int32_t inner = stage * stage_depth;
     if (first_line != no_tile) {
@@ -40,36 +49,45 @@ struct SweepJob {
 };
 
 template <class T>
-__global__ void __launch_bounds__(ring_threads(halves), 1)
+__global__ void __launch_bounds__(roles.threads(), 1)
     sample_with_wgmma(const __grid_constant__ TileSamples samples,
-                      const __grid_constant__ FactorMaps maps, SweepView layout, RingShape shape) {
+                      const __grid_constant__ FactorMaps maps, SweepView layout,
+                      const __grid_constant__ RingShape shape) {
   extern __shared__ uint4 memory[];
   __shared__ RingState state;
-  Ring<halves> ring(state, memory, shape);
+  const RingPosition ring(state, memory, shape);
   const int warp = warp_index();
   if (warp < group_warps) {
-    ring.load(warp, layout.count * samples.batches, nullptr, [&](uint32_t task) {
-      const auto sweep = static_cast<int32_t>(task % layout.count);
-      const bool is_left = lane_index() < layout.left_panels();
-      return SweepJob{
-          is_left ? maps.left : maps.right,
-          is_left ? samples.left.across : samples.right.across,
-          lane_index() < layout.panels() ? layout.sweeps[sweep].panels[lane_index()] : no_tile,
-          sweep,
-          static_cast<int32_t>(task / layout.count),
-          static_cast<int32_t>(divide_up(samples.left.inner, stage_depth))};
-    });
+    load_ring<roles>(
+        ring, state, warp, layout.count * samples.batches, nullptr, [&](uint32_t task) {
+          const auto sweep = static_cast<int32_t>(task % layout.count);
+          const bool is_left = lane_index() < layout.left_panels();
+          return SweepJob{
+              layout,
+              is_left ? maps.left : maps.right,
+              is_left ? samples.left.across : samples.right.across,
+              lane_index() < layout.panels() ? layout.sweeps[sweep].panels[lane_index()] : no_tile,
+              sweep,
+              static_cast<int32_t>(task / layout.count),
+              static_cast<int32_t>(divide_up(samples.left.inner, stage_depth))};
+        });
   } else {
     const int half = warp / group_warps - 1;
-    const int left = layout.shares_columns ? half : 0;
-    const int right = layout.left_panels() + (layout.shares_columns ? 0 : half * cells_in_half);
-    const auto multiply = [&](float(&sums)[thread_sums], uint32_t stage, const Note &note, bool) {
-      const uint32_t present = from_lane(static_cast<uint32_t>(note.present[0]), 0);
-      if ((present >> left & present >> right & 1) == 0) return;
-      multiply_panels<T>(sums, stage + left * panel_bytes, samples.left.across,
-                         stage + right * panel_bytes, samples.right.across);
-    };
-    const auto store = [&](float(&sums)[thread_sums], const Note &note) {
+    const int2 first = first_panels(layout, half);
+    RingReader reader(ring, warp - group_warps);
+    reader.for_each_task<roles>([&](const Note &note) {
+      float sums[thread_sums] = {};
+      pin(sums);
+      with_constants(samples.left.across, samples.right.across, [&](auto left, auto right) {
+        constexpr bool left_across = decltype(left)::value, right_across = decltype(right)::value;
+        reader.for_each_stage(
+            [&](uint32_t stage, uint32_t word) {
+              if ((word & 1) == 0) return;
+              queue_panels<T, left_across, right_across>(sums, stage + first.x * panel_bytes,
+                                                         stage + first.y * panel_bytes);
+            },
+            [&] { await_wgmmas(sums); });
+      });
       constexpr int patches_in_cell = sweep_cell / patch_side;
       const int across = sweep_cell / samples.arrangement.side, tiles_in_cell = across * across;
       const int32_t *places =
@@ -80,8 +98,7 @@ __global__ void __launch_bounds__(ring_threads(halves), 1)
             return int2{warp % group_warps * patch_side, patch % patches_in_cell * patch_side};
           },
           [&](int patch) { return places + patch / patches_in_cell * tiles_in_cell; });
-    };
-    ring.consume<thread_sums>(warp - group_warps, multiply, store);
+    });
   }
 }
 
@@ -98,9 +115,9 @@ bool sample_sweeps(const TileDevice &device, const SweepView &layout, const Tile
   FactorMaps maps;
   if (!map_factors(maps, samples, sweep_cell, stage_depth)) return false;
   const RingShape shape =
-      RingShape::of(layout.panels() * panel_bytes, halves * group_warps, device.traits);
+      RingShape::of(layout.panels() * panel_bytes, 2 * group_warps, roles, device.traits);
   launch(kernel_for(device.type),
-         shape.grid(int64_t{layout.count} * samples.batches, halves, device), stream, samples, maps,
+         shape.grid(int64_t{layout.count} * samples.batches, roles, device), stream, samples, maps,
          layout, shape);
   return true;
 }

@@ -94,23 +94,17 @@ __device__ __forceinline__ void await_wgmmas(float (&sums)[count]) {
   pin(sums);
 }
 
-// Two panels of 128-byte rows, through 64 of the inner size.
-template <class T, int count>
-__device__ __forceinline__ void multiply_panels(float (&sums)[count], uint32_t a, bool a_across,
-                                                uint32_t b, bool b_across) {
-  const auto multiply = [&](auto a_order, auto b_order) {
-    constexpr bool first = decltype(a_order)::value, second = decltype(b_order)::value;
-    pin(sums);
-    open_wgmmas();
+// Queues two panels of 128-byte rows, through 64 of the inner size.
+template <class T, bool a_across, bool b_across, int count>
+__device__ __forceinline__ void queue_panels(float (&sums)[count], uint32_t a, uint32_t b) {
+  open_wgmmas();
 #pragma unroll
-    for (int step = 0; step < 4; ++step) {
-      wgmma<T, 2 * count, first, second>(sums, Panel(a, 128).after(step * step_runs(first, 128)),
-                                         Panel(b, 128).after(step * step_runs(second, 128)));
-    }
-    close_wgmmas();
-    await_wgmmas(sums);
-  };
-  with_constants(a_across, b_across, multiply);
+  for (int step = 0; step < 4; ++step) {
+    wgmma<T, 2 * count, a_across, b_across>(sums,
+                                            Panel(a, 128).after(step * step_runs(a_across, 128)),
+                                            Panel(b, 128).after(step * step_runs(b_across, 128)));
+  }
+  close_wgmmas();
 }
 
 }  // namespace libspla::core::gpu
