@@ -18,19 +18,19 @@ Staging staging_for(const BsrView &matrix, int32_t type, const BsrOptions &optio
 
 class BsrKernel final : public Kernel {
  public:
-  BsrKernel(const BsrView &matrix, int32_t type, const BsrOptions &options, DeviceTraits device)
+  BsrKernel(const BsrView &matrix, int32_t type, const BsrOptions &options, Storage &storage,
+            const DeviceTraits &device)
       : matrix_(matrix),
         type_(type),
-        device_(std::move(device)),
+        vector_{find_lags(matrix, storage), device.multiprocessors, load_bsr_vector_kernels(type)},
         staging_(staging_for(matrix, type, options)) {
-    load_bsr_vector_kernels(type);
     load_bsr_column_kernels(type);
     load_gate_kernels(type);
     if (staging_ != Staging::none) staging_ = load_bsr_staged_kernel(matrix, type, staging_);
   }
 
   void run(const Product &product, Stream stream) const override {
-    multiply_bsr_vector(matrix_, type_, product, device_, stream);
+    multiply_bsr_vector(matrix_, type_, vector_, product, stream);
   }
 
   void run_block(const ColumnBlock &block, Stream stream) const override {
@@ -51,7 +51,7 @@ class BsrKernel final : public Kernel {
  private:
   BsrView matrix_;
   int32_t type_;
-  DeviceTraits device_;
+  VectorPlan vector_;
   Staging staging_;
 };
 
@@ -82,9 +82,9 @@ class BsrSampler final : public Sampler {
 }  // namespace
 
 std::unique_ptr<Kernel> make_bsr_kernel(const BsrView &view, int32_t type,
-                                        const BsrOptions &options, Storage & /*storage*/,
+                                        const BsrOptions &options, Storage &storage,
                                         const DeviceTraits &device) {
-  return std::make_unique<BsrKernel>(view, type, options, device);
+  return std::make_unique<BsrKernel>(view, type, options, storage, device);
 }
 
 std::unique_ptr<Sampler> make_bsr_sampler(const BsrView &view, int32_t type,

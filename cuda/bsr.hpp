@@ -5,10 +5,18 @@
 
 namespace libspla::core::gpu {
 
-// bsr_vector.cu: one column, any block.
-void load_bsr_vector_kernels(int32_t type);
-void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &product,
-                         const DeviceTraits &device, Stream stream);
+// bsr_lags.cu: block row r has the columns of row r - lags[r], each plus lags[r]. Blocks.
+const uint8_t *find_lags(const BsrView &matrix, Storage &storage);
+
+// bsr_vector.cu: one column, any block. Loading tells whether the kernels can start early.
+struct VectorPlan {
+  const uint8_t *lags;
+  int32_t multiprocessors;
+  bool starts_early;
+};
+bool load_bsr_vector_kernels(int32_t type);
+void multiply_bsr_vector(const BsrView &matrix, int32_t type, const VectorPlan &plan,
+                         const Product &product, Stream stream);
 
 // bsr_columns.cu: several columns, any block.
 void load_bsr_column_kernels(int32_t type);

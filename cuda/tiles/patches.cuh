@@ -12,7 +12,7 @@
 
 namespace libspla::core::gpu {
 
-inline constexpr int patch_side = 16, patch_sums = 8;
+inline constexpr int patch_sums = 8;
 
 // Where in a patch this lane's run begins.
 struct PatchPoint {
@@ -119,12 +119,24 @@ __device__ __forceinline__ void store_patches(float (&sums)[count], int patches,
   }
 }
 
-// Of a product. corner(patch) is a patch's first row and column; rows from `end_row` on are not
-// this warp's.
+// The first rows in op(A) of some of a strip's patches. Those from `used` on lie beyond it.
+template <int count>
+struct PatchRows {
+  int32_t rows[count];
+
+  __device__ __forceinline__ PatchRows(const StripProduct &product, int32_t first_patch, int used) {
+#pragma unroll
+    for (int k = 0; k < count; ++k) {
+      rows[k] = k < used ? __ldg(product.layout.patch_rows + first_patch + k) : product.rows;
+    }
+  }
+};
+
+// Of a product. corner(patch) is a patch's first row and column.
 template <class T, bool m_is_row, int count, class Corner>
 __device__ __forceinline__ void store_product(float (&sums)[count], int patches,
                                               const StripProduct &product, int32_t batch,
-                                              int32_t end_row, const Corner &corner) {
+                                              const Corner &corner) {
   const float alpha = product.results.alpha.get();
   if (alpha != 1) {
 #pragma unroll
@@ -136,7 +148,7 @@ __device__ __forceinline__ void store_product(float (&sums)[count], int patches,
     const int2 first = corner(patch);
     const int32_t row = first.x + (m_is_row ? point.m : point.n);
     const int32_t column = first.y + (m_is_row ? point.n : point.m);
-    const int32_t rows = min(end_row, product.rows) - row;
+    const int32_t rows = product.rows - row;
     const int32_t columns = product.x.lines - column;
     return down ? RunPlace{row, column, columns > 0 ? rows : 0}
                 : RunPlace{column, row, rows > 0 ? columns : 0};

@@ -213,11 +213,12 @@ __global__ void __launch_bounds__(threads, 2)
     reading = reading + 1 == stages ? 0 : reading + 1;
   }
 
-  store_product<T, false>(sums, 8, product, task.batch, strip.first_row + product.layout.rows,
-                          [&](int patch) {
-                            return int2{strip.first_row + half * warp_rows + patch % 4 * patch_side,
-                                        task.first_column + column + patch / 4 * patch_side};
-                          });
+  constexpr int down = warp_rows / patch_side;
+  const PatchRows<down> first(product, strip.first_patch + half * down,
+                              product.layout.rows / patch_side - half * down);
+  store_product<T, false>(sums, 2 * down, product, task.batch, [&](int patch) {
+    return int2{first.rows[patch % down], task.first_column + column + patch / down * patch_side};
+  });
 #endif
 }
 

@@ -5,7 +5,7 @@
 namespace libspla::core {
 namespace {
 
-constexpr double bytes_a_cycle = 38;  // from L2, with every multiprocessor loading
+constexpr double bytes_a_cycle = 40;  // from L2, with every multiprocessor loading
 constexpr double products_a_cycle = 2048;
 
 double ratio(int64_t part, int64_t whole) {
@@ -20,19 +20,21 @@ double waves_of(int64_t tasks, int64_t at_once) {
 double tile_cycles(int32_t side, bool on_hopper, int32_t width) {
   const double at_full_rate = side * side * width / products_a_cycle;
   if (!on_hopper) return at_full_rate * (side == 8 ? 5 : 3);
-  return at_full_rate * (side == 64 ? 1.2 : side == 32 ? 2 : side == 16 ? 3 : 5);
+  return at_full_rate * (side == 64 ? 1.1 : side == 32 ? 1.7 : side == 16 ? 2.6 : 4.5);
 }
 
 double cycles_of(const StripCounts &strips, bool on_hopper, const TileWork &work, TaskShape shape) {
-  constexpr double least_for_stage = 350, start_of_task = 1500, forming_cluster = 700;
+  constexpr double least_for_stage = 300, start_of_task = 1500, forming_cluster = 700;
   const int32_t width = shape.width;
   const int32_t together = shape.twins ? 2 : 1;
   const double tiles = ratio(strips.tiles, strips.stages);
   const double loaded = ratio(strips.slabs * strips.slab, strips.stages) * width +
                         tiles * strips.side * strips.side / together;
-  const double stage = std::max({least_for_stage, 2 * loaded / bytes_a_cycle,
-                                 tiles * tile_cycles(strips.side, on_hopper, width)}) /
-                       shape.parts;
+  const double loading = 2 * loaded / bytes_a_cycle;
+  const double multiplying = tiles * tile_cycles(strips.side, on_hopper, width);
+  // The two never overlap in full.
+  const double stage =
+      (std::max({least_for_stage, loading, multiplying}) + loading / 8) / shape.parts;
   const double ends = start_of_task + 2.0 * strips.rows * width / shape.parts / bytes_a_cycle;
   const int64_t tasks =
       strips.strips * round_up(divide_up(work.columns, width), together) * work.batches;
@@ -51,9 +53,7 @@ TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileW
   const auto consider = [&](int32_t width, int32_t parts, bool twins) {
     TaskShape other{width, parts, twins, 0};
     other.cycles = cycles_of(strips, on_hopper, work, other);
-    if (getenv("K1") && (atoi(getenv("K1")) != parts || width != 64)) return;
-    if (twins && getenv("K5")) other.cycles *= atof(getenv("K5"));
-    if (getenv("K1") || other.cycles < best.cycles) best = other;
+    if (other.cycles < best.cycles) best = other;
   };
   const int32_t widest = strips.side == 16 || strips.side == 32 ? 128 : 256;
   const bool has_twins = 2 * work.machine.clusters[0] + 1 >= work.machine.multiprocessors;
@@ -65,9 +65,7 @@ TaskShape best_task_shape(const StripCounts &strips, bool on_hopper, const TileW
   consider(64, 1, false);
   int32_t parts = 2;
   for (const int32_t clusters : work.machine.clusters) {
-    if (strips.strips * divide_up(work.columns, 64) * work.batches >
-        clusters * (getenv("K1") ? 2 : 1))
-      break;
+    if (strips.strips * divide_up(work.columns, 64) * work.batches > clusters) break;
     consider(64, parts, false);
     parts *= 2;
   }

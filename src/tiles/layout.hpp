@@ -24,10 +24,10 @@ SPLA_HOST_DEVICE int32_t number_in_line(int32_t place) {
 
 // A strip is some rows of op(A), whose sums a thread block keeps in registers. Each of its stages
 // takes 64 rows of x, as one slab or two, and every tile of the strip that meets them.
-inline constexpr int32_t stage_depth = 64;
+inline constexpr int32_t stage_depth = 64, patch_side = 16;
 
 struct Strip {
-  int32_t first_row, first_stage, stages;  // at least one stage
+  int32_t first_patch, first_stage, stages;  // at least one stage
 };
 
 struct Stage {
@@ -42,6 +42,8 @@ struct StripView {
   int32_t slots = 0;  // of a stage
   int32_t count = 0;
   const Strip *strips = nullptr;  // the longest first
+  const int32_t *patch_rows =
+      nullptr;  // where each 16 rows of a strip begin in op(A), or beyond it
   const Stage *stages = nullptr;
   const int32_t *places = nullptr;  // for each slot of each stage
 };

@@ -26,6 +26,7 @@ StripLayouts lay_out(const Tiles &tiles, bool on_hopper, const TileQuestion &que
                    static_cast<int32_t>(strips.counts.strips)};
     if (storage != nullptr) {
       view.strips = storage->copy_of(strips.strips);
+      view.patch_rows = storage->copy_of(strips.patch_rows);
       view.stages = storage->copy_of(strips.stages);
       view.places = storage->copy_of(strips.places);
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tiles/row_groups.hpp"
+
 namespace libspla::core {
 namespace {
 
@@ -44,7 +46,7 @@ class StripWriter {
       waiting = std::move(duplicates);
     }
     const auto stages = static_cast<int32_t>(result_.stages.size()) - first_stage;
-    result_.strips.push_back({first_row, first_stage, stages});
+    result_.strips.push_back({first_row / patch_side, first_stage, stages});
     counts_.most_stages = std::max<int64_t>(counts_.most_stages, stages);
   }
 
@@ -78,9 +80,7 @@ class StripWriter {
   int32_t slabs_ = 0, tiles_ = 0;  // of the open stage
 };
 
-}  // namespace
-
-Strips make_strips(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) {
+Strips in_given_order(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) {
   const int32_t band_rows = rows / tiles.side;
   std::vector<std::vector<Tile>> bands(divide_up(tiles.rows, rows));
   for (size_t begin = 0, end = 0; begin < tiles.list.size(); begin = end) {
@@ -102,7 +102,40 @@ Strips make_strips(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab
   }
   result.counts.stages = std::ssize(result.stages);
   std::ranges::stable_sort(result.strips, std::greater{}, &Strip::stages);
+  for (int64_t row = 0; row < result.counts.strips * rows; row += patch_side) {
+    result.patch_rows.push_back(static_cast<int32_t>(row));
+  }
   return result;
+}
+
+Strips in_groups(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) {
+  const std::vector<int32_t> order = group_rows(tiles, rows / tiles.side);
+  Tiles moved{tiles.side, tiles.rows, {}};
+  moved.list.reserve(tiles.list.size());
+  for (int32_t position = 0; position < std::ssize(order); ++position) {
+    for (const Tile &tile : std::ranges::equal_range(tiles.list, order[position], {}, &Tile::row)) {
+      moved.list.push_back({position, tile.column, tile.place});
+    }
+  }
+  Strips result = in_given_order(moved, rows, slab);
+  for (int32_t &row : result.patch_rows) {
+    if (row / tiles.side < std::ssize(order))
+      row = order[row / tiles.side] * tiles.side + row % tiles.side;
+  }
+  return result;
+}
+
+}  // namespace
+
+Strips make_strips(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) {
+  Strips given = in_given_order(tiles, rows, slab);
+  const auto loaded = [](const Strips &strips) { return strips.counts.slabs * strips.counts.slab; };
+  // Where a strip's rows share each load fully, or four ways, no order spares much.
+  const int64_t most_loaded = given.counts.tiles * tiles.side;
+  if (tiles.side < patch_side || loaded(given) * std::min(rows / tiles.side, 4) <= most_loaded)
+    return given;
+  Strips grouped = in_groups(tiles, rows, slab);
+  return std::move(loaded(grouped) * 32 < loaded(given) * 31 ? grouped : given);
 }
 
 }  // namespace libspla::core

@@ -18,6 +18,7 @@ struct StripCounts {
 struct Strips {
   StripCounts counts;
   std::vector<Strip> strips;
+  std::vector<int32_t> patch_rows;
   std::vector<Stage> stages;
   std::vector<int32_t> places;
 

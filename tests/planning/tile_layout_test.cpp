@@ -94,7 +94,8 @@ void for_each_tile(const StripLayout &layout, const Visit &visit) {
         keeps_rules = keeps_rules && present == (place != no_tile);
         const int32_t inner = slot * side % stage_depth;
         if (!present) continue;
-        visit(strip.first_row + slot * side / stage_depth * side,
+        const int32_t row = slot * side / stage_depth * side;
+        visit(view.patch_rows[strip.first_patch + row / patch_side] + row % patch_side,
               stage.slabs[inner / view.slab] + inner % view.slab, place);
       }
     }
@@ -134,9 +135,11 @@ void check_regions(const Blocks &blocks, const RegionView &view, int32_t side, i
       const CellUnits units = view.cells[cell];
       const int32_t left = units.left * unit_lines;
       const int32_t right = units.right * unit_lines;
-      if (left / view.panel >= region.left_panels || right / view.panel < region.left_panels) continue;
+      if (left / view.panel >= region.left_panels || right / view.panel < region.left_panels)
+        continue;
       blocks.add_cell(found, view.places + cell * across * across, view.cell, side,
-                      region.first_lines[left / view.panel] + left % view.panel, region.first_lines[right / view.panel] + right % view.panel);
+                      region.first_lines[left / view.panel] + left % view.panel,
+                      region.first_lines[right / view.panel] + right % view.panel);
     }
   }
   CHECK(blocks.has_tiles(found, side));

@@ -39,7 +39,7 @@ struct StripJob {
   const StripProduct &product;
   const StripMaps &maps;
   StripTasks::Task task;
-  int32_t first_row, first_stage, stages;
+  int32_t first_patch, first_stage, stages;
   bool is_empty;  // a part of a short strip, whose one stage holds nothing
 
   __device__ __forceinline__ StripJob(const StripProduct &product, const StripMaps &maps,
@@ -49,7 +49,7 @@ struct StripJob {
     task = product.tasks(index / parts, product.layout.count);
     const Strip strip = product.layout.strips[task.strip];
     const int32_t share = strip.stages / parts, longer = strip.stages % parts;
-    first_row = strip.first_row;
+    first_patch = strip.first_patch;
     first_stage = strip.first_stage + part * share + min(part, longer);
     is_empty = share == 0 && part >= longer;
     stages = max(1, share + (part < longer));
@@ -84,7 +84,7 @@ struct StripJob {
         (first < 64 ? contents.present[0] : contents.present[1]) >> first % 64);
     const uint32_t first_tile =
         width * stage_depth * 2 + tiles_before(contents.present, first) * tile_bytes;
-    vacancy.announce({first_row, task.first_column, task.batch},
+    vacancy.announce({first_patch, task.first_column, task.batch},
                      (own & ((1U << share.slots()) - 1)) | first_tile / 16 << 16,
                      slabs * slab * width * 2 + tiles * tile_bytes);
 

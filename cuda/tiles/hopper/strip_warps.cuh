@@ -1,5 +1,8 @@
 // A multiplying warp's share of a strip's task, for each size of tile. A thread keeps `count` sums.
 //
+// Its patches go down `tall` patches of the strip from first_patch(), of which patches_down() are
+// its own, and begin at column(patch) of the task.
+//
 // A test for a tile costs as much as a small tile's product, so the warps divide the rows between
 // them, and each tests few slots for many columns.
 #pragma once
@@ -14,7 +17,7 @@ namespace libspla::core::gpu {
 template <class T, int count>
 struct LargeTiles {
   using Value = T;
-  static constexpr int side = 64, sums = count;
+  static constexpr int side = 64, sums = count, tall = 1;
   static constexpr RingRoles roles{2, count == 32 ? 2 : 1};
   static constexpr bool m_is_row = true;
 
@@ -33,10 +36,9 @@ struct LargeTiles {
   __device__ __forceinline__ static void finish(float (&totals)[count]) { await_wgmmas(totals); }
 
   __device__ __forceinline__ int patches() const { return count / patch_sums; }
-  __device__ __forceinline__ int end_row() const { return product.layout.rows; }
-  __device__ __forceinline__ int2 corner(int patch) const {
-    return {warp * patch_side, patch * patch_side};
-  }
+  __device__ __forceinline__ int first_patch() const { return warp; }
+  __device__ __forceinline__ int patches_down() const { return 1; }
+  __device__ __forceinline__ int column(int patch) const { return patch * patch_side; }
 };
 
 // With tiles of 16 or 32, x fills wgmma's m. Each warpgroup takes up to 64 rows, and all the
@@ -44,7 +46,7 @@ struct LargeTiles {
 template <class T, int tile_side, int count>
 struct SmallTiles {
   using Value = T;
-  static constexpr int side = tile_side, sums = count;
+  static constexpr int side = tile_side, sums = count, tall = 4;
   static constexpr RingRoles roles = count == 32 ? RingRoles{2, 2} : RingRoles{4};
   static constexpr bool m_is_row = false;
   static constexpr int most_rows = 64, slots_in_row = stage_depth / side;
@@ -96,12 +98,12 @@ struct SmallTiles {
   __device__ __forceinline__ static void finish(float (&totals)[count]) { await_wgmmas(totals); }
 
   __device__ __forceinline__ int patches() const {
-    return halves == 1 ? rows() / patch_side : count / patch_sums;
+    return halves == 1 ? patches_down() : count / patch_sums;
   }
-  __device__ __forceinline__ int end_row() const { return (warp / group_warps + 1) * rows(); }
-  __device__ __forceinline__ int2 corner(int patch) const {
-    return {end_row() - rows() + patch % 4 * patch_side,
-            patch / 4 * group_lines + warp % group_warps * patch_side};
+  __device__ __forceinline__ int first_patch() const { return warp / group_warps * patches_down(); }
+  __device__ __forceinline__ int patches_down() const { return rows() / patch_side; }
+  __device__ __forceinline__ int column(int patch) const {
+    return patch / tall * group_lines + warp % group_warps * patch_side;
   }
 };
 
@@ -110,7 +112,7 @@ struct SmallTiles {
 template <class T, int count>
 struct TinyTiles {
   using Value = T;
-  static constexpr int side = 8, sums = count;
+  static constexpr int side = 8, sums = count, tall = 1;
   static constexpr RingRoles roles{4};
   static constexpr bool m_is_row = false;
   static constexpr int columns = 2 * count;
@@ -118,13 +120,7 @@ struct TinyTiles {
   const StripProduct &product;
   int warp;
 
-  __device__ __forceinline__ int2 corner(int patch) const {
-    const int row_warps = product.layout.rows / patch_side;
-    return {(warp & (row_warps - 1)) * patch_side,
-            (warp >= row_warps ? columns : 0) + patch * patch_side};
-  }
-
-  __device__ __forceinline__ int first_slot() const { return corner(0).x; }
+  __device__ __forceinline__ int first_slot() const { return first_patch() * patch_side; }
   __device__ __forceinline__ int slots() const { return patch_side; }
 
   template <bool x_across, bool tiles_across>
@@ -133,7 +129,7 @@ struct TinyTiles {
     constexpr auto in_x = swizzled<x_across, 128, stage_depth>;
     const int square = lane_index() / 8, run = lane_index() % 8;
     const uint32_t of_lane =
-        in_x(corner(0).y + square * 8 + (x_across ? 0 : run), x_across ? run : 0);
+        in_x(column(0) + square * 8 + (x_across ? 0 : run), x_across ? run : 0);
     uint32_t tile = stage + first_tile_of(word) + run * 16;
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
@@ -157,7 +153,13 @@ struct TinyTiles {
   __device__ __forceinline__ static void finish(float (&)[count]) {}
 
   __device__ __forceinline__ int patches() const { return count / patch_sums; }
-  __device__ __forceinline__ int end_row() const { return product.layout.rows; }
+  __device__ __forceinline__ int first_patch() const {
+    return warp & (product.layout.rows / patch_side - 1);
+  }
+  __device__ __forceinline__ int patches_down() const { return 1; }
+  __device__ __forceinline__ int column(int patch) const {
+    return (warp == first_patch() ? 0 : columns) + patch * patch_side;
+  }
 };
 
 inline int multiplying_warps(int side, int rows, int width) {

@@ -34,6 +34,8 @@ __global__ void __launch_bounds__(Warp::roles.threads(), Warp::roles.residents)
     const Warp share{product, warp - group_warps};
     RingReader reader(ring, share.warp);
     reader.for_each_task<Warp::roles>([&](const Note &note) {
+      const PatchRows<Warp::tall> first(product, note.row + share.first_patch(),
+                                        share.patches_down());
       float sums[count] = {};
       pin(sums);
       with_constants(
@@ -52,8 +54,8 @@ __global__ void __launch_bounds__(Warp::roles.threads(), Warp::roles.residents)
         }
       }
       store_product<typename Warp::Value, Warp::m_is_row>(
-          sums, share.patches(), product, note.batch, note.row + share.end_row(), [&](int patch) {
-            return int2{note.row + share.corner(patch).x, note.column + share.corner(patch).y};
+          sums, share.patches(), product, note.batch, [&](int patch) {
+            return int2{first.rows[patch % Warp::tall], note.column + share.column(patch)};
           });
     });
   }
