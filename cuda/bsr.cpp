@@ -19,18 +19,21 @@ Staging staging_for(const BsrView &matrix, int32_t type, const BsrOptions &optio
 class BsrKernel final : public Kernel {
  public:
   BsrKernel(const BsrView &matrix, int32_t type, const BsrOptions &options, Storage &storage,
-            const DeviceTraits &device)
+            DeviceTraits device)
       : matrix_(matrix),
         type_(type),
-        vector_{find_lags(matrix, storage), device.multiprocessors, load_bsr_vector_kernels(type)},
+        device_(std::move(device)),
+        streamed_(plan_bsr_streamed(matrix, type, device_, storage)),
         staging_(staging_for(matrix, type, options)) {
+    load_bsr_vector_kernels(type);
     load_bsr_column_kernels(type);
     load_gate_kernels(type);
     if (staging_ != Staging::none) staging_ = load_bsr_staged_kernel(matrix, type, staging_);
   }
 
   void run(const Product &product, Stream stream) const override {
-    multiply_bsr_vector(matrix_, type_, vector_, product, stream);
+    if (multiply_bsr_streamed(matrix_, type_, streamed_, product, stream)) return;
+    multiply_bsr_vector(matrix_, type_, product, device_, stream);
   }
 
   void run_block(const ColumnBlock &block, Stream stream) const override {
@@ -51,7 +54,8 @@ class BsrKernel final : public Kernel {
  private:
   BsrView matrix_;
   int32_t type_;
-  VectorPlan vector_;
+  DeviceTraits device_;
+  StreamedPlan streamed_;
   Staging staging_;
 };
 

@@ -5,18 +5,22 @@
 
 namespace libspla::core::gpu {
 
-// bsr_lags.cu: block row r has the columns of row r - lags[r], each plus lags[r]. Blocks.
-const uint8_t *find_lags(const BsrView &matrix, Storage &storage);
+// bsr_vector.cu: one column, any block.
+void load_bsr_vector_kernels(int32_t type);
+void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &product,
+                         const DeviceTraits &device, Stream stream);
 
-// bsr_vector.cu: one column, any block. Loading tells whether the kernels can start early.
-struct VectorPlan {
-  const uint8_t *lags;
-  int32_t multiprocessors;
-  bool starts_early;
+// bsr_streamed.cu: one column, the commonest small blocks. Planning blocks. The product returns
+// false, with nothing queued, for a matrix or values that it does not take.
+struct StreamedPlan {
+  const uint8_t *lags = nullptr;  // null: the matrix is not taken
+  int32_t lane_shift = 0;         // of the lanes that a block row gets
+  bool starts_early = false;
 };
-bool load_bsr_vector_kernels(int32_t type);
-void multiply_bsr_vector(const BsrView &matrix, int32_t type, const VectorPlan &plan,
-                         const Product &product, Stream stream);
+StreamedPlan plan_bsr_streamed(const BsrView &matrix, int32_t type, const DeviceTraits &device,
+                               Storage &storage);
+bool multiply_bsr_streamed(const BsrView &matrix, int32_t type, const StreamedPlan &plan,
+                           const Product &product, Stream stream);
 
 // bsr_columns.cu: several columns, any block.
 void load_bsr_column_kernels(int32_t type);

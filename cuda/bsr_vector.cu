@@ -2,8 +2,7 @@
 //
 // Layout  A patch is a thread for each element of a block, in the values' order, or for a rectangle
 //         of a block that has more elements than a thread block has threads. A slab is the rows of
-//         a block row that one patch covers. A block row with a lag reads the indices of the row
-//         that it repeats, which are in the cache. There is no scratch.
+//         a block row that one patch covers. There is no scratch.
 // Work    A team of patches takes a slab, each patch every so many blocks. So a team reads the
 //         values as one flat array, while each thread keeps its row. Teams are packed without
 //         regard to warps, and add up in shared memory. A thread block does a few rounds of slabs,
@@ -28,12 +27,10 @@ struct TeamShape {
 };
 
 struct VectorWork {
-  const uint8_t *lags;
   uint32_t patch_rows, patch_columns;
   uint32_t slabs_in_row, slabs;
   TeamShape usual, whole;
   uint32_t rounds;
-  uint32_t fetchers;      // the threads that prefetch a slab's indices
   uint32_t most_blocks;   // in a slab of a usual team
   int32_t edge_index;     // the block column that the matrix's edge cuts,
   uint32_t edge_columns;  // and how much of it is left; with no cut, a whole block's columns
@@ -65,7 +62,6 @@ struct Role {
 // One row of a slab.
 struct SlabRow {
   uint32_t begin = 0, end = 0;  // its blocks
-  uint32_t lag = 0, back = 0;   // in block rows, and in blocks
   uint32_t in_block = 0;
   int32_t row = -1;  // if it has no result
 
@@ -79,23 +75,18 @@ struct SlabRow {
     row = static_cast<int32_t>(own);
     begin = __ldg(matrix.offsets + block_row);
     end = __ldg(matrix.offsets + block_row + 1);
-    lag = __ldg(work.lags + block_row);
-    back = lag * (end - begin);
   }
 
   __device__ bool is_long(const VectorWork &work) const { return end - begin > work.most_blocks; }
 };
 
 // A sector for each thread, so that later rounds can ask for x without waiting.
-__device__ __forceinline__ void prefetch_indices(const BsrView &matrix, const VectorWork &work,
-                                                 uint32_t first_slab, uint32_t end_slab) {
-  const uint32_t slab = first_slab + threadIdx.x / work.fetchers;
-  if (slab >= end_slab) return;
-  const SlabRow own(matrix, work, slab, 0);
-  const uint32_t block = own.begin + threadIdx.x % work.fetchers * 8;
-  if (own.begin == own.end || block >= own.end + 7) return;
-  prefetch_to_l1(matrix.indices + (min(block, own.end - 1) - own.back));
-  if (matrix.places != nullptr) prefetch_to_l1(matrix.places + min(block, own.end - 1));
+__device__ __forceinline__ void prefetch_indices(const BsrView &matrix, uint32_t first_block_row,
+                                                 uint32_t end_block_row) {
+  const uint32_t block = __ldg(matrix.offsets + first_block_row) + threadIdx.x * 8;
+  if (block >= static_cast<uint32_t>(__ldg(matrix.offsets + end_block_row))) return;
+  prefetch_to_l1(matrix.indices + block);
+  if (matrix.places != nullptr) prefetch_to_l1(matrix.places + block);
 }
 
 // The end of the blocks in which this column lies within the matrix. Edge blocks come last.
@@ -128,15 +119,14 @@ __device__ __forceinline__ Sum<T> sum_own_terms(const BsrView &matrix, const Vec
   for (uint32_t column = role.column; column < width; column += work.patch_columns) {
     const uint32_t end = end_within(matrix, work, own, column);
     const T *values = operands.values + (own.in_block * operands.down + column * operands.across);
-    const T *x = operands.x + (column * operands.x_stride + own.lag * operands.x_apart);
-    const int32_t *repeated = matrix.indices - own.back;
+    const T *x = operands.x + column * operands.x_stride;
 #pragma unroll 1
     for (uint32_t first = own.begin + role.patch; first < end; first += steps * role.patches) {
       uint32_t indices[steps], places[steps];
 #pragma unroll
       for (int i = 0; i < steps; ++i) {
         places[i] = min(first + i * role.patches, end - 1);
-        indices[i] = __ldca(repeated + places[i]);
+        indices[i] = __ldca(matrix.indices + places[i]);
         if (!Direct && matrix.places != nullptr) places[i] = __ldca(matrix.places + places[i]);
       }
       T factors[steps], elements[steps];
@@ -187,10 +177,8 @@ __global__ void __launch_bounds__(block_threads, Direct && !is_complex<T> ? 4 : 
   const uint32_t teams = work.usual.teams;
   const uint32_t begin = blockIdx.x * teams * work.rounds;
   const uint32_t end = min(begin + teams * work.rounds, work.slabs);
-  admit_later_work();
-  prefetch_indices(matrix, work, begin, end);
+  prefetch_indices(matrix, begin / work.slabs_in_row, (end - 1) / work.slabs_in_row + 1);
   const Role role(work, work.usual, matrix.shape.by_column);
-  await_earlier_work();
   int turn = 0;
 #pragma unroll 1
   for (uint32_t first = begin; first < end; first += teams) {
@@ -229,7 +217,7 @@ bool is_direct(const BsrView &matrix, const VectorOperands<T> &operands) {
 }
 
 // For a matrix that has rows.
-VectorWork divide_work(const BsrView &matrix, int64_t steps, const VectorPlan &plan) {
+VectorWork divide_work(const BsrView &matrix, int64_t steps, int64_t multiprocessors) {
   const BlockShape &shape = matrix.shape;
   const int64_t line = shape.by_column ? shape.rows : shape.columns;
   const int64_t lines =
@@ -244,19 +232,15 @@ VectorWork divide_work(const BsrView &matrix, int64_t steps, const VectorPlan &p
   const int64_t wanted = divide_up(matrix.blocks, matrix.block_rows * steps);
   const int64_t teams = all_patches / std::clamp<int64_t>(wanted, 1, all_patches);
   const int64_t patches = all_patches / teams;
-  const int64_t rounds =
-      getenv("K4") ? atoi(getenv("K4"))
-                   : std::clamp<int64_t>(slabs / (teams * plan.multiprocessors * 32), 1, 4);
+  const int64_t rounds = std::clamp<int64_t>(slabs / (teams * multiprocessors * 32), 1, 4);
   const auto u32 = [](int64_t number) { return static_cast<uint32_t>(number); };
-  return {.lags = plan.lags,
-          .patch_rows = u32(patch_rows),
+  return {.patch_rows = u32(patch_rows),
           .patch_columns = u32(shape.by_column ? lines : along),
           .slabs_in_row = u32(slabs_in_row),
           .slabs = u32(slabs),
           .usual = {u32(patches), u32(teams)},
           .whole = {u32(all_patches), 1},
           .rounds = u32(rounds),
-          .fetchers = u32(std::max<int64_t>(1, block_threads / (teams * rounds))),
           .most_blocks = teams == 1 ? UINT32_MAX : u32(8 * steps * patches),
           .edge_index = static_cast<int32_t>(matrix.columns / shape.columns),
           .edge_columns = u32((matrix.columns + shape.columns - 1) % shape.columns + 1)};
@@ -264,25 +248,24 @@ VectorWork divide_work(const BsrView &matrix, int64_t steps, const VectorPlan &p
 
 }  // namespace
 
-bool load_bsr_vector_kernels(int32_t type) {
-  return visit_type(type, []<class T>(T) {
+void load_bsr_vector_kernels(int32_t type) {
+  visit_type(type, []<class T>(T) {
     load_kernel(multiply_slabs<T, true>);
-    return can_start_early(multiply_slabs<T, false>);
+    load_kernel(multiply_slabs<T, false>);
   });
 }
 
-void multiply_bsr_vector(const BsrView &matrix, int32_t type, const VectorPlan &plan,
-                         const Product &product, Stream stream) {
+void multiply_bsr_vector(const BsrView &matrix, int32_t type, const Product &product,
+                         const DeviceTraits &device, Stream stream) {
   if (matrix.block_rows == 0) return;
   visit_type(type, [&]<class T>(T) {
-    const VectorWork work = divide_work(matrix, in_flight<T>, plan);
+    const VectorWork work = divide_work(matrix, in_flight<T>, device.multiprocessors);
     const VectorOperands<T> operands{BlockValues<T>(matrix.shape, product.values),
                                      static_cast<const T *>(product.x), product.x_stride,
                                      product.x_stride * matrix.shape.columns};
     launch(is_direct(matrix, operands) ? multiply_slabs<T, true> : multiply_slabs<T, false>,
-           {divide_up(work.slabs, work.usual.teams * work.rounds), block_threads, 0,
-            plan.starts_early},
-           stream, matrix, work, operands, Output<T>(product));
+           {divide_up(work.slabs, work.usual.teams * work.rounds), block_threads}, stream, matrix,
+           work, operands, Output<T>(product));
   });
 }
 

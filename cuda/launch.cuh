@@ -25,15 +25,21 @@ void load_with_all_shared_memory(void (*kernel)(Parameters...), const DeviceTrai
         "reserve shared memory");
 }
 
+// What this GPU's code for it was compiled for, as 80. That may be older than the GPU.
+template <class... Parameters>
+int architecture_of(void (*kernel)(Parameters...)) {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
+  return attributes.ptxVersion;
+}
+
 // Whether the kernel may be launched while the one before it on the stream still runs.
 template <class... Parameters>
 bool can_start_early(void (*kernel)(Parameters...)) {
   constexpr int first_with_graph_support = 12030;
-  cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "find the driver's version");
-  return attributes.ptxVersion >= 90 &&
+  return architecture_of(kernel) >= 90 &&
          std::min(driver, CUDART_VERSION) >= first_with_graph_support;
 }
 

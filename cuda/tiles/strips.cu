@@ -233,11 +233,7 @@ auto kernel_for(int32_t type, int32_t side) {
 
 }  // namespace
 
-int32_t compiled_architecture() {
-  cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, kernel_for(SPLA_TYPE_BF16, 8)), "load a kernel");
-  return attributes.ptxVersion;
-}
+int32_t compiled_architecture() { return architecture_of(kernel_for(SPLA_TYPE_BF16, 8)); }
 
 void load_strip_kernel(const TileDevice &device, int32_t side) {
   load_with_all_shared_memory(kernel_for(device.type, side), device.traits);
