@@ -25,13 +25,14 @@ struct PartBarriers {
   }
 };
 
-// The first `used` sums, a multiple of 4, take part. `inbox` has a letter for each warp. Returns
-// whether this warp now has the whole sums.
+// The first `used` sums, a multiple of 4, take part. `inbox` has parts - 1 letters for each warp
+// that this block completes. Returns whether this warp now has the whole sums.
 __device__ __forceinline__ bool join_parts(float (&sums)[joined_sums], int used, int warp,
                                            int parts, PartBarriers &barriers, uint32_t inbox) {
   const int part = blockIdx.x % parts, owner = warp % parts;
   const auto letter = [&](int sender) {
-    return inbox + (warp - owner + sender) * letter_bytes(used) + lane_index() * 16;
+    const int index = warp / parts * (parts - 1) + sender - (sender > owner);
+    return inbox + index * letter_bytes(used) + lane_index() * 16;
   };
   const uint32_t barrier = shared_address(&barriers.of_warp[warp]);
   if (part != owner) {

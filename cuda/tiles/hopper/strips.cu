@@ -137,7 +137,7 @@ bool multiply_strips_on_hopper(const TileDevice &device, const StripProduct &pro
   const StripKernel kernel = kernel_for(device.type, side, tasks.width);
   const int warps = multiplying_warps(side, product.layout.rows, tasks.width);
   const int sums = product.layout.rows * tasks.width / (warps * lanes);
-  const int64_t inbox = tasks.parts > 1 ? round_up(warps, tasks.parts) * letter_bytes(sums) : 0;
+  const int64_t inbox = divide_up(warps, tasks.parts) * (tasks.parts - 1) * letter_bytes(sums);
   RingShape shape =
       RingShape::of(2 * (tasks.width * stage_depth + product.most_tiles * side * side), warps,
                     kernel.roles, device.traits, inbox);
