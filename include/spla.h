@@ -509,8 +509,8 @@ enum {
  * With a gate, block k of A is gate[k] times its values, rounded to their type. Where gate[k] is
  * zero the block is stored zeros, whatever its values are.
  *
- * The operands' width, strides and alignment choose the kernel, so the last bits may depend on
- * them.
+ * The operands' width, batches, strides and alignment choose the kernel, so the last bits may
+ * depend on them.
  *
  * The product has as many batches as `out`. Every other view has that many, or one that all share.
  * Batches share A's pattern; they have separate values if `values` has batches.

@@ -33,6 +33,7 @@ void merge_values(const TileValues &values, const int32_t *places, int64_t cells
 
 // hopper/. Loading sets device.starts_early. A product returns false, with nothing queued, for
 // operands that the copy engine cannot read. `counter` is zero, and is left so.
+bool has_hopper_kernels();
 TileMachine describe_hopper(const TileDevice &device);
 void load_hopper_strip_kernels(TileDevice &device, int32_t side);
 bool multiply_strips_on_hopper(const TileDevice &device, const StripProduct &product,

@@ -155,10 +155,10 @@ class TensorCoreKernel final : public Kernel {
 std::unique_ptr<Kernel> with_tensor_cores(std::unique_ptr<Kernel> general,
                                           const TilePlanning &planning, Storage &storage,
                                           std::string &reason) {
-  if (!planning.applies()) return general;
-  ProductTiles tiles = plan_product_tiles(planning.question(), storage);
-  reason += "; " + tiles.description;
-  return std::make_unique<TensorCoreKernel>(std::move(general), planning, std::move(tiles));
+  auto tiles = planning.plan(plan_product_tiles, storage);
+  if (!tiles) return general;
+  reason += "; " + tiles->description;
+  return std::make_unique<TensorCoreKernel>(std::move(general), planning, std::move(*tiles));
 }
 
 }  // namespace libspla::core::gpu

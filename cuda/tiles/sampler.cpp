@@ -65,10 +65,10 @@ class TensorCoreSampler final : public Sampler {
 std::unique_ptr<Sampler> with_tensor_cores(std::unique_ptr<Sampler> general,
                                            const TilePlanning &planning, Storage &storage,
                                            std::string &reason) {
-  if (!planning.applies()) return general;
-  SampledTiles tiles = plan_sampled_tiles(planning.question(), storage);
-  reason += "; " + tiles.description;
-  return std::make_unique<TensorCoreSampler>(std::move(general), planning, std::move(tiles));
+  auto tiles = planning.plan(plan_sampled_tiles, storage);
+  if (!tiles) return general;
+  reason += "; " + tiles->description;
+  return std::make_unique<TensorCoreSampler>(std::move(general), planning, std::move(*tiles));
 }
 
 }  // namespace libspla::core::gpu

@@ -176,7 +176,7 @@ __global__ void __launch_bounds__(threads, 2)
   extern __shared__ __align__(128) uint4 panels[];
   __shared__ uint64_t present[most_stages][2];
   const StripTasks::Task task = product.tasks(blockIdx.x, product.layout.count);
-  const Strip strip = product.layout.strips[task.strip];
+  const StripSpan strip = product.layout.strips[task.strip];
   const int warp = warp_index();
   const int column = warp / 2 * warp_columns, half = warp % 2;
 

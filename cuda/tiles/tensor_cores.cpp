@@ -4,14 +4,15 @@ namespace libspla::core::gpu {
 
 TilePlanning::TilePlanning(Backend &backend, const BsrView &matrix, int32_t type,
                            const BsrOptions &options, Stream stream)
-    : device_{backend.traits(), type} {
+    : backend_(backend), device_{backend.traits(), type} {
   const TileOverrides overrides = tuning_for(device_.traits, type, 0).tiles;
   const bool is_half = type == SPLA_TYPE_F16 || type == SPLA_TYPE_BF16;
-  if (!is_half || overrides.path == TilePath::plain || tile_side(matrix, 32) == 0) return;
+  if (!is_half || overrides.path == TilePath::plain || !suits_tiles(matrix)) return;
 
   const int32_t architecture = compiled_architecture();
   const bool has_mma = architecture >= 80;
-  const bool has_wgmma = architecture == 90 && device_.traits.compute_capability == 90;
+  const bool has_wgmma =
+      architecture == 90 && device_.traits.compute_capability == 90 && has_hopper_kernels();
   if ((overrides.path == TilePath::mma && !has_mma) ||
       (overrides.path == TilePath::wgmma && !has_wgmma)) {
     fail(SPLA_ERROR_UNSUPPORTED,

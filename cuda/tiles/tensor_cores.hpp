@@ -14,12 +14,25 @@ class TilePlanning {
   TilePlanning(const TilePlanning &) = delete;
   TilePlanning &operator=(const TilePlanning &) = delete;
 
-  // Whether the type, the blocks and the GPU suit tensor cores.
-  bool applies() const { return applies_; }
+  // The result of lay_out(question, storage), if the type, the blocks and the GPU suit tensor cores
+  // and the layouts fit easily under the plan's cap.
+  template <class Layouts>
+  std::optional<Layouts> plan(Layouts (*lay_out)(const TileQuestion &, Storage &),
+                              Storage &storage) const {
+    if (!applies_) return {};
+    if (question_.hint.least_scratch) {
+      Storage trial(backend_, storage.stream());
+      lay_out(question_, trial);
+      if (trial.bytes() > storage.room() / 2) return {};
+    }
+    return lay_out(question_, storage);
+  }
+
   const TileDevice &device() const { return device_; }
   const TileQuestion &question() const { return question_; }
 
  private:
+  Backend &backend_;
   bool applies_ = false;
   TileDevice device_;
   TileQuestion question_;

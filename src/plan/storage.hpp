@@ -33,12 +33,13 @@ class Storage {
   Storage &operator=(const Storage &) = delete;
 
   int64_t bytes() const { return bytes_; }
+  int64_t room() const { return budget_ - bytes_; }
   Stream stream() const { return stream_; }
 
   // Null for no bytes.
   void *allocate(int64_t bytes) {
     if (bytes == 0) return nullptr;
-    if (bytes > budget_ - bytes_) throw OverBudget(budget_);
+    if (bytes > room()) throw OverBudget(budget_);
     arrays_.reserve(arrays_.size() + 1);
     arrays_.push_back(backend_.allocate(bytes, stream_));
     bytes_ += bytes;

@@ -26,7 +26,7 @@ SPLA_HOST_DEVICE int32_t number_in_line(int32_t place) {
 // takes 64 rows of x, as one slab or two, and every tile of the strip that meets them.
 inline constexpr int32_t stage_depth = 64, patch_side = 16;
 
-struct Strip {
+struct StripSpan {
   int32_t first_patch, first_stage, stages;  // at least one stage
 };
 
@@ -41,7 +41,7 @@ struct StripView {
   int32_t slab = 0;   // its rows: 32 or 64
   int32_t slots = 0;  // of a stage
   int32_t count = 0;
-  const Strip *strips = nullptr;  // the longest first
+  const StripSpan *strips = nullptr;  // the longest first
   const int32_t *patch_rows =
       nullptr;  // where each 16 rows of a strip begin in op(A), or beyond it
   const Stage *stages = nullptr;

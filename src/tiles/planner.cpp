@@ -81,6 +81,13 @@ bool ProductTiles::merging_pays(const TileWork &work) const {
          in_place.cycles(work);
 }
 
+bool suits_tiles(const BsrView &matrix) {
+  // Empty strips take room too, which must not dwarf the values.
+  constexpr int64_t few_rows = 1 << 16;
+  return tile_side(matrix, largest_for_mma) != 0 &&
+         matrix.rows <= few_rows + matrix.blocks * matrix.shape.size();
+}
+
 ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage) {
   const BsrView &matrix = question.matrix;
   ProductTiles plan;

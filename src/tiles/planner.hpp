@@ -60,7 +60,10 @@ struct SampledTiles {
   std::string description;
 };
 
-// Both need a matrix for which tile_side(matrix, 32) is not 0, and block.
+// It reads no array.
+bool suits_tiles(const BsrView &matrix);
+
+// Both need a matrix that suits tiles, and block.
 ProductTiles plan_product_tiles(const TileQuestion &question, Storage &storage);
 SampledTiles plan_sampled_tiles(const TileQuestion &question, Storage &storage);
 

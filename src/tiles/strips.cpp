@@ -31,19 +31,25 @@ class StripWriter {
  public:
   explicit StripWriter(Strips &result) : result_(result), counts_(result.counts) {}
 
-  void add_strip(int32_t first_row, std::vector<Tile> waiting) {
+  void add_strip(int32_t first_row, const std::vector<Tile> &band) {
     const auto first_stage = static_cast<int32_t>(result_.stages.size());
     open_stage();
-    // A duplicate finds its slot taken, and waits for another pass.
-    while (!waiting.empty()) {
-      std::vector<Tile> duplicates;
+    // A tile's duplicates follow it, and each goes into a later pass through the columns.
+    std::vector<std::vector<Tile>> passes;
+    for (size_t k = 0, pass = 0; k < band.size(); ++k) {
+      const bool repeats =
+          k > 0 && band[k].row == band[k - 1].row && band[k].column == band[k - 1].column;
+      pass = repeats ? pass + 1 : 0;
+      passes.resize(std::max(passes.size(), pass + 1));
+      passes[pass].push_back(band[k]);
+    }
+    for (const std::vector<Tile> &pass : passes) {
       int32_t slab = no_tile;
-      for (const Tile &tile : waiting) {
+      for (const Tile &tile : pass) {
         const int32_t its_slab = tile.column * counts_.side / counts_.slab * counts_.slab;
         if (its_slab != slab) open_slab(slab = its_slab);
-        if (!put(tile, first_row, slab)) duplicates.push_back(tile);
+        put(tile, first_row, slab);
       }
-      waiting = std::move(duplicates);
     }
     const auto stages = static_cast<int32_t>(result_.stages.size()) - first_stage;
     result_.strips.push_back({first_row / patch_side, first_stage, stages});
@@ -63,16 +69,13 @@ class StripWriter {
     ++counts_.slabs;
   }
 
-  bool put(const Tile &tile, int32_t first_row, int32_t slab) {
+  void put(const Tile &tile, int32_t first_row, int32_t slab) {
     const int32_t side = counts_.side;
     const int32_t slot = (tile.row - first_row / side) * (stage_depth / side) + tile.column +
                          ((slabs_ - 1) * counts_.slab - slab) / side;
-    int32_t &place = result_.places[result_.places.size() - result_.slots() + slot];
-    if (place != no_tile) return false;
-    place = tile.place;
+    result_.places[result_.places.size() - result_.slots() + slot] = tile.place;
     result_.stages.back().present[slot / 64] |= uint64_t{1} << slot % 64;
     counts_.most_tiles = std::max(counts_.most_tiles, ++tiles_);
-    return true;
   }
 
   Strips &result_;
@@ -98,10 +101,10 @@ Strips in_given_order(const Tiles &tiles, int32_t rows, std::optional<int32_t> s
                    .tiles = std::ssize(tiles.list)};
   StripWriter writer(result);
   for (size_t band = 0; band < bands.size(); ++band) {
-    writer.add_strip(static_cast<int32_t>(band) * rows, std::move(bands[band]));
+    writer.add_strip(static_cast<int32_t>(band) * rows, bands[band]);
   }
   result.counts.stages = std::ssize(result.stages);
-  std::ranges::stable_sort(result.strips, std::greater{}, &Strip::stages);
+  std::ranges::stable_sort(result.strips, std::greater{}, &StripSpan::stages);
   for (int64_t row = 0; row < result.counts.strips * rows; row += patch_side) {
     result.patch_rows.push_back(static_cast<int32_t>(row));
   }
@@ -113,8 +116,10 @@ Strips in_groups(const Tiles &tiles, int32_t rows, std::optional<int32_t> slab) 
   Tiles moved{tiles.side, tiles.rows, {}};
   moved.list.reserve(tiles.list.size());
   for (int32_t position = 0; position < std::ssize(order); ++position) {
-    for (const Tile &tile : std::ranges::equal_range(tiles.list, order[position], {}, &Tile::row)) {
-      moved.list.push_back({position, tile.column, tile.place});
+    const int32_t row = order[position];
+    for (auto tile = std::ranges::lower_bound(tiles.list, row, {}, &Tile::row);
+         tile != tiles.list.end() && tile->row == row; ++tile) {
+      moved.list.push_back({position, tile->column, tile->place});
     }
   }
   Strips result = in_given_order(moved, rows, slab);

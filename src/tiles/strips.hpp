@@ -17,7 +17,7 @@ struct StripCounts {
 
 struct Strips {
   StripCounts counts;
-  std::vector<Strip> strips;
+  std::vector<StripSpan> strips;
   std::vector<int32_t> patch_rows;
   std::vector<Stage> stages;
   std::vector<int32_t> places;

@@ -6,6 +6,7 @@
 #include <spla.hpp>
 
 #include "harness/blocks.hpp"
+#include "harness/column_checks.hpp"
 #include "harness/faults.hpp"
 #include "harness/sampling.hpp"
 
@@ -143,6 +144,19 @@ TEST_CASE("bsr: options that need blocks are refused on other layouts", "[bsr]")
       expect_message_has("spla_matrix_to_bsr");
     }
     test.check(test.hinted({.flags = SPLA_OPTION_FINITE_INPUTS | SPLA_OPTION_TF32}).plan());
+  });
+}
+
+TEST_CASE("bsr: a cap that has no room for tensor-core layouts still gives a plan", "[bsr]") {
+  const Scope scope{.formats = Formats::only_auto, .types = {SPLA_TYPE_BF16}};
+  sweep(in_blocks(uniform(64, 512, 4), {8, 8}, Edges::whole), scope, [](const Case &test) {
+    spla_plan_options options = test.options();
+    options.max_bytes = 48 << 10;
+    spla_plan *made = nullptr;
+    EXPECT_OK(spla_plan_create(test.matrix, &options, test.stream(), &made));
+    const Plan plan(made);
+    EXPECT(info_of(plan).bytes <= options.max_bytes);
+    check_views(test, plan, row_major(24), row_major(24));
   });
 }
 

@@ -64,6 +64,30 @@ TEST_CASE("bsr: sorted whole blocks, empty matrices, patterns and extreme shapes
   }
 }
 
+// On a GPU these stream their values, and a row that repeats the one before shares its indices.
+TEST_CASE("bsr: banded, nearly banded and uneven rows of the commonest blocks", "[bsr]") {
+  Sample flawed = banded(600, {-40, -1, 0, 1, 2, 40});
+  for (int64_t k = 7; k < flawed.entries(); k += 97) {
+    if (flawed.column_indices[k] == flawed.row_indices[k] + 2) {
+      flawed.column_indices[k] = std::min<int64_t>(599, flawed.column_indices[k] + 1);
+    }
+  }
+  const Sample uneven = with_row_lengths("uneven rows", 70, 700, [](int64_t row) -> int64_t {
+    return row % 23 == 5 ? 100 * (row / 9 + 1) - 100 : row % 7 * 9;
+  });
+  for (const Sample &pattern :
+       {flawed, banded(300, {0}), laplacian(12), uneven, uniform(9, 300, 200)}) {
+    for (const Block block : {Block{2, 2, true}, {3, 3}, {3, 3, true}}) {
+      sweep(in_blocks(pattern, block, Edges::whole), {.formats = Formats::only_auto},
+            [](const Case &test) {
+              test.check(test.plan());
+              check_non_finite(test, with_plan(test), row_major(1));
+              check_epilogues(test, with_plan(test), row_major(1), row_major(1));
+            });
+    }
+  }
+}
+
 TEST_CASE("bsr: widths, strides and alignments", "[bsr]") {
   for (const Block block : kFewBlocks) {
     sweep(untidy_blocks(block), kBsrBothWays, [](const Case &test) {

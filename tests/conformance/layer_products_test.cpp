@@ -331,6 +331,20 @@ TEST_CASE("layer: more tiles than multiprocessors, with small blocks", "[layer][
   check({layer}, kNotOnCpu);
 }
 
+// Their thread blocks go through many tasks of one or two stages, whose lengths differ.
+TEST_CASE("layer: many short tasks", "[layer][many_tiles]") {
+  std::vector<Layer> short_tasks;
+  for (const int32_t side : {8, 32, 64}) {
+    Layer &layer = short_tasks.emplace_back(with_many_tiles(side, false));
+    layer.pattern = Pattern::gaps;
+    layer.flags = 0;
+    layer.width = side == 64 ? 64 : 1160;
+    layer.batches = side == 64 ? 16 : 2;
+    cover_features(layer, 4200, 128);
+  }
+  check(short_tasks, kNotOnCpu);
+}
+
 TEST_CASE("layer: more tiles than multiprocessors, with large blocks", "[layer][many_tiles]") {
   check({with_many_tiles(128, false)}, kNotOnCpu);
 }

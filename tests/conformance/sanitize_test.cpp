@@ -1,5 +1,6 @@
 // The set for compute-sanitizer: `conformance [sanitize]` reaches each GPU kernel and encoding with
 // small matrices. It leaves out cuSPARSE, and never makes CUDA report an error.
+#include "harness/blocks.hpp"
 #include "harness/coded_samples.hpp"
 #include "harness/column_checks.hpp"
 #include "harness/encodings.hpp"
@@ -168,17 +169,30 @@ TEST_CASE("reduced: the sampled product", "[sanitize]") {
 TEST_CASE("reduced: a block-sparse layer on each path", "[sanitize][blocks]") {
   std::vector<layer::Layer> layers;
   for (layer::Product product : {layer::Product::forward, layer::Product::sampled}) {
-    for (int32_t side : {16, 64}) {
+    for (int32_t side : {8, 16, 64}) {
       layer::Layer &added = layers.emplace_back();
       added.product = product;
       added.block_rows = added.block_columns = side;
-      added.cover(136, 72);
-      added.width = 40;
+      added.cover(136, side == 64 ? 1024 : 72);
+      added.width = side == 8 ? 136 : 40;
       added.flags = side == 16 ? SPLA_OPTION_FINITE_INPUTS : SPLA_OPTION_GATED;
       added.weights = added.x = added.out = {side == 16, layer::Fit::packed};
     }
   }
   layer::check(layers, 1);
+}
+
+TEST_CASE("reduced: small blocks", "[sanitize][blocks]") {
+  for (const Sample &sample :
+       {in_blocks(laplacian(7), {3, 3}, Edges::whole), untidy_blocks({2, 5})}) {
+    sweep(sample,
+          {.formats = Formats::only_auto, .types = {SPLA_TYPE_F32}, .operations = kBothWays},
+          [](const Case &test) {
+            const Plan plan = test.plan();
+            test.check(plan);
+            check_views(test, plan, row_major(5), row_major(5));
+          });
+  }
 }
 
 TEST_CASE("reduced: fused epilogues", "[sanitize]") {

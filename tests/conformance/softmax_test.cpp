@@ -277,7 +277,8 @@ TEST_CASE("a softmax takes large scores, and keeps -Inf and NaN to their rows", 
   });
 }
 
-TEST_CASE("a softmax only computes, and its bits do not depend on alignment", "[softmax]") {
+TEST_CASE("a softmax only computes, and its bits do not depend on alignment",
+          "[softmax][sanitize]") {
   const Blocks blocks({32, 32, 6, 6});
   for_each_real_type(blocks, [&](Backend &backend, int32_t type, const Plan &plan) {
     for (const bool is_gradient : {false, true}) {

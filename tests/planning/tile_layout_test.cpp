@@ -81,7 +81,7 @@ void for_each_tile(const StripLayout &layout, const Visit &visit) {
   const StripView &view = layout.view;
   const int32_t side = layout.counts.side;
   bool keeps_rules = true;
-  for (const Strip &strip : std::span(view.strips, view.count)) {
+  for (const StripSpan &strip : std::span(view.strips, view.count)) {
     keeps_rules = keeps_rules && strip.stages > 0;
     for (int64_t index = strip.first_stage; index < strip.first_stage + strip.stages; ++index) {
       const Stage &stage = view.stages[index];
@@ -188,6 +188,14 @@ TEST_CASE("strips, regions and sweeps hold every tile once", "[layout][tiles]") 
   }
 }
 
+TEST_CASE("each duplicate of a block takes a slab", "[layout][tiles]") {
+  Tiles tiles{16, 16, {}};
+  for (int32_t block = 0; block < 100000; ++block) tiles.list.push_back({0, 1, block * 16});
+  const Strips strips = make_strips(tiles, 32, 32);
+  CHECK(strips.counts.stages == 50000);
+  CHECK(strips.counts.most_tiles == 2);
+}
+
 TEST_CASE("tiles merge only where that is allowed and pays", "[choice][tiles]") {
   SmallGpu gpu;
   Storage storage(gpu.backend(), nullptr);
@@ -216,11 +224,15 @@ TEST_CASE("few columns still fill the GPU", "[choice][tiles]") {
   CHECK(many.parts == 1);
 }
 
-TEST_CASE("partial edges and odd blocks have no tiles", "[choice][tiles]") {
+TEST_CASE("partial edges, odd blocks and mostly empty matrices have no tiles", "[choice][tiles]") {
   Blocks blocks({32, 48}, 4, 4, 100, false);
   CHECK(tile_side(blocks.view, 64) == 16);
   blocks.view.columns -= 8;
   CHECK(tile_side(blocks.view, 64) == 0);
+  Blocks mostly_empty({8, 8}, 4, 4, 100, false);
+  CHECK(suits_tiles(mostly_empty.view));
+  mostly_empty.view.rows = 1 << 26;
+  CHECK_FALSE(suits_tiles(mostly_empty.view));
   CHECK(tile_side(Blocks({12, 12}, 4, 4, 100, false).view, 64) == 0);
   CHECK(tile_side(Blocks({8, 128}, 4, 4, 100, false).view, 64) == 0);
 }

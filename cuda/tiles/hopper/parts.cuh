@@ -12,6 +12,9 @@
 
 namespace libspla::core::gpu {
 
+// CUDA 12.0 lacks st.async.
+#define SPLA_CAN_JOIN_PARTS (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 0)
+
 inline constexpr int most_joined_warps = 16, joined_sums = 32;
 
 SPLA_HOST_DEVICE int letter_bytes(int sums) { return sums * lanes * int{sizeof(float)}; }

@@ -70,6 +70,7 @@ struct RingShape {
     const int64_t room = (device.shared_bytes + of_driver) / roles.residents - of_driver -
                          static_bytes - swizzle_bytes - reserved;
     const auto stage_bytes = static_cast<int32_t>(round_up(bytes, swizzle_bytes));
+    if (room < 2 * stage_bytes) fail(SPLA_ERROR_INTERNAL, "two stages do not fit shared memory");
     return {std::min(static_cast<int32_t>(room / stage_bytes), int{most_ring_stages}), stage_bytes,
             warps};
   }

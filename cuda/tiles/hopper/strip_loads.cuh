@@ -47,7 +47,7 @@ struct StripJob {
       : product(product), maps(maps) {
     const uint32_t parts = product.tasks.parts, part = index % parts;
     task = product.tasks(index / parts, product.layout.count);
-    const Strip strip = product.layout.strips[task.strip];
+    const StripSpan strip = product.layout.strips[task.strip];
     const int32_t share = strip.stages / parts, longer = strip.stages % parts;
     first_patch = strip.first_patch;
     first_stage = strip.first_stage + part * share + min(part, longer);

@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(Warp::roles.threads(), Warp::roles.residents)
                 },
                 [&] { Warp::finish(sums); });
           });
-      if constexpr (count == joined_sums) {
+      if constexpr (SPLA_CAN_JOIN_PARTS && count == joined_sums) {
         if (parts > 1 && !join_parts(sums, share.patches() * patch_sums, share.warp, parts,
                                      barriers, reader.position().end())) {
           return;
@@ -98,11 +98,25 @@ StripKernel kernel_for(int32_t type, int32_t side, int32_t width) {
 
 }  // namespace
 
+bool has_hopper_kernels() {
+  cudaFuncAttributes attributes;
+  const cudaError_t result =
+      cudaFuncGetAttributes(&attributes, kernel_for(SPLA_TYPE_BF16, 32, 64).function);
+  // They have no PTX, which is all that the driver takes under CUDA_FORCE_PTX_JIT.
+  if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction) {
+    cudaGetLastError();
+    return false;
+  }
+  check(result, "load a kernel");
+  return true;
+}
+
 TileMachine describe_hopper(const TileDevice &device) {
+  TileMachine machine{device.traits.multiprocessors};
+  if (!SPLA_CAN_JOIN_PARTS) return machine;
   // With a multiprocessor for each block, so that one kernel stands for all.
   const StripKernel kernel = kernel_for(device.type, 32, 64);
   load_with_all_shared_memory(kernel.function, device.traits);
-  TileMachine machine{device.traits.multiprocessors};
   int parts = 2;
   for (int32_t &clusters : machine.clusters) {
     cudaLaunchAttribute cluster = cluster_of(parts);
@@ -112,7 +126,11 @@ TileMachine describe_hopper(const TileDevice &device) {
                                     nullptr,
                                     &cluster,
                                     1};
-    check(cudaOccupancyMaxActiveClusters(&clusters, kernel.function, &config), "count clusters");
+    if (cudaOccupancyMaxActiveClusters(&clusters, kernel.function, &config) != cudaSuccess) {
+      cudaGetLastError();  // A small share of a GPU has no room for such a cluster.
+      clusters = 0;
+    }
+    clusters = std::min(clusters, machine.multiprocessors / parts);  // Each gets one task at most.
     parts *= 2;
   }
   return machine;

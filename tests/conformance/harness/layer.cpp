@@ -550,7 +550,11 @@ struct Path {
 std::vector<Path> paths_for(const Backend &backend, const Layer &layer) {
   if (!backend.is_gpu()) return {{}};
   if (!layer.is_sampled() && !has_flag(layer, SPLA_OPTION_FINITE_INPUTS))
-    return {{"tiles=plain"}, {"tiles=mma", "mma.sync"}, {"tiles=wgmma", "wgmma"}, {}};
+    return {{"tiles=plain"},
+            {"tiles=mma", "mma.sync"},
+            {"tiles=wgmma", "wgmma"},
+            {"tiles=wgmma,strip_rows=256,slab=32,band=3", "wgmma"},
+            {}};
   return {{"tiles=plain"},
           {"tiles=mma,merge=0", "mma.sync"},
           {"tiles=mma,merge=1", "mma.sync", true},
