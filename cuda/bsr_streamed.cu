@@ -28,11 +28,16 @@ __device__ __forceinline__ void copy_window(void *buffer, const char *first, int
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(read_once));
   const auto target = static_cast<uint32_t>(__cvta_generic_to_shared(buffer));
 #pragma unroll 4
-  for (int offset = lane_index() * 16; offset < bytes; offset += lanes * 16) {
-    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2, %3;"
+  for (int offset = lane_index() * 16; offset + 16 <= bytes; offset += lanes * 16) {
+    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;"
                  :
-                 : "r"(target + offset), "l"(first + offset), "r"(min(16, bytes - offset)),
-                   "l"(read_once)
+                 : "r"(target + offset), "l"(first + offset), "l"(read_once)
+                 : "memory");
+  }
+  if (const int offset = bytes / 16 * 16 + lane_index() * 4; offset < bytes) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
+                 :
+                 : "r"(target + offset), "l"(first + offset)
                  : "memory");
   }
 #endif

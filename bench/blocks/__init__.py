@@ -28,6 +28,7 @@ The method: data is made on the device from fixed seeds. Each result is compared
 product (f64 sums for spmv), and a wrong one has no time in the tables. A time is the median of 7
 replays of a CUDA graph that holds about 2 ms of calls. PyTorch's BSR products and all attention are
 instead timed by events around plain calls, queued behind a waiting kernel so that the host's time
-does not count. A call that takes over 10 ms is timed once. In a table of ratios, more is better for
-libspla. The exit status is 1 if one of libspla's own products fails.
+does not count. A call that takes over 10 ms is timed once. The GPU rests for 0.1 s before each
+contender, so that none pays for the power that the one before it drew. In a table of ratios, more
+is better for libspla. The exit status is 1 if one of libspla's own products fails.
 """

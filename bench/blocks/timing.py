@@ -13,6 +13,7 @@ REPLAYS = 7
 REPLAY_SECONDS = 2e-3
 MOST_CALLS = 100
 LONG_CALL_SECONDS = 10e-3
+REST_SECONDS = 0.1  # the GPU lowers its clock for a while after heavy work
 WAITING_CYCLES_A_SECOND = 3e9  # above any GPU's clock, so that a wait is never too short
 
 Call = Callable[[], Sequence[Tensor]]
@@ -69,6 +70,7 @@ def _captured(run: Callable[[], object]) -> Callable[[], object] | None:
 
 def _seconds_on_gpu(work: Work, results: Sequence[Tensor]) -> tuple[float, str]:
     torch.cuda.synchronize()
+    time.sleep(REST_SECONDS)
     queueing = _host_seconds(work.call)
     estimate = _device_seconds(work.call, min(queueing, LONG_CALL_SECONDS))
     if estimate > LONG_CALL_SECONDS:

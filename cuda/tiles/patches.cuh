@@ -99,6 +99,12 @@ __device__ __forceinline__ void add_old_results(float (&sums)[count], float beta
   }
 }
 
+template <class T>
+__device__ __forceinline__ uint4 narrow_patch(const float *sums) {
+  return {narrow_pair<T>(sums[0], sums[1]), narrow_pair<T>(sums[2], sums[3]),
+          narrow_pair<T>(sums[4], sums[5]), narrow_pair<T>(sums[6], sums[7])};
+}
+
 // Stores sums + beta y. locate(patch) gives this lane's RunPlace; from `patches` on there is none.
 template <class T, int count, class Locate>
 __device__ __forceinline__ void store_patches(float (&sums)[count], int patches,
@@ -109,9 +115,7 @@ __device__ __forceinline__ void store_patches(float (&sums)[count], int patches,
 #pragma unroll
   for (int patch = 0; patch < count / patch_sums; ++patch) {
     if (patch >= patches) break;
-    const float *its = sums + patch * patch_sums;
-    uint4 squares{narrow_pair<T>(its[0], its[1]), narrow_pair<T>(its[2], its[3]),
-                  narrow_pair<T>(its[4], its[5]), narrow_pair<T>(its[6], its[7])};
+    uint4 squares = narrow_patch<T>(sums + patch * patch_sums);
     if (along_m) squares = transpose_squares(squares);
     const RunPlace place = locate(patch);
     store_run(place.in(results.out, batch), results.out.step, place.count, results.out.aligned,
@@ -132,7 +136,43 @@ struct PatchRows {
   }
 };
 
-// Of a product. corner(patch) is a patch's first row and column.
+// The usual case of store_product, with no branch: tensor cores idle until the last store is
+// issued.
+template <class T, bool m_is_row, bool down, int count, class Corner>
+__device__ __forceinline__ void store_whole_runs(const float (&sums)[count], int patches,
+                                                 const StripProduct &product, int32_t batch,
+                                                 const Corner &corner) {
+  const Runs &out = product.results.out;
+  uint16_t *first = out.data + batch * out.batch_stride;
+  const auto store = [&](int2 origin, int m, int n, uint4 squares) {
+    const int32_t row = origin.x + (m_is_row ? m : n), column = origin.y + (m_is_row ? n : m);
+    const uint4 run = exchange_in_quads(squares);
+    if (row < product.rows && column < product.x.lines) {
+      *reinterpret_cast<uint4 *>(first + (down ? row : column) +
+                                 uint32_t(down ? column : row) * out.across_stride) = run;
+    }
+  };
+#pragma unroll
+  for (int patch = 0; patch < count / patch_sums; patch += 2) {
+    if (patch >= patches) break;
+    const uint4 one = narrow_patch<T>(sums + patch * patch_sums);
+    const uint4 next = narrow_patch<T>(sums + (patch + 1) * patch_sums);
+    if constexpr (down == m_is_row) {
+      const PatchPoint point(true);
+      store(corner(patch), point.m, point.n, transpose_squares(one));
+      store(corner(patch + 1), point.m, point.n, transpose_squares(next));
+    } else {
+      // The upper halves of both patches and then the lower ones, for twice as long a stretch.
+      const int2 origin = lane_index() % 4 < 2 ? corner(patch) : corner(patch + 1);
+      const int m = lane_index() / 4, n = lane_index() % 2 * 8;
+      store(origin, m, n, {one.x, one.z, next.x, next.z});
+      store(origin, m + 8, n, {one.y, one.w, next.y, next.w});
+    }
+  }
+}
+
+// Of a product. Patches from `patches` on lie beyond its rows. corner(patch) is a patch's first row
+// and column.
 template <class T, bool m_is_row, int count, class Corner>
 __device__ __forceinline__ void store_product(float (&sums)[count], int patches,
                                               const StripProduct &product, int32_t batch,
@@ -143,6 +183,12 @@ __device__ __forceinline__ void store_product(float (&sums)[count], int patches,
     for (float &sum : sums) scale_sum(sum, alpha);
   }
   const bool down = product.runs_go_down;
+  if (product.results.out.aligned && product.results.beta.get() == 0 &&
+      (down || product.x.lines % run_length == 0)) {
+    down ? store_whole_runs<T, m_is_row, true>(sums, patches, product, batch, corner)
+         : store_whole_runs<T, m_is_row, false>(sums, patches, product, batch, corner);
+    return;
+  }
   const PatchPoint point(down == m_is_row);
   store_patches<T>(sums, patches, product.results, batch, down == m_is_row, [&](int patch) {
     const int2 first = corner(patch);

@@ -103,7 +103,7 @@ struct RingPosition {
         record(shared_address(state.records)),
         stage((shared_address(memory) + swizzle_bytes - 1) / swizzle_bytes * swizzle_bytes) {
     if (threadIdx.x < shape.stages) {
-      start_barrier(shared_address(&state.records[threadIdx.x].full), 1);
+      start_barrier(shared_address(&state.records[threadIdx.x].full), lanes);
       start_barrier(shared_address(&state.records[threadIdx.x].empty), shape.warps << shape.twins);
     }
     if (threadIdx.x < 2 * most_ring_stages) state.mail[threadIdx.x] = 0;

@@ -23,8 +23,7 @@ struct Vacancy {
   __device__ __forceinline__ void announce(Note note, uint32_t word, uint32_t bytes) const {
     if (lane_index() < at.shape.warps) at.contents().words[lane_index()] = word | progress;
     if (lane_index() == 0) at.contents().note = note;
-    __syncwarp();
-    if (lane_index() == 0) arrive_and_expect(at.full(), bytes);
+    arrive_and_expect(at.full(), lane_index() == 0 ? bytes : 0);
     __syncwarp();
   }
 

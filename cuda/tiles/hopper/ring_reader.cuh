@@ -34,6 +34,7 @@ class RingReader {
       at_.advance(1);
       const uint32_t next = try_word();
       finish();
+      __syncwarp();
       release(empty);
       if ((word_ & ends_task) != 0) return;
       word_ = next != no_task ? next : await_word();
