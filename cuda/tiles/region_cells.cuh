@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/tiles/mma.cuh"
-#include "cuda/tiles/patches.cuh"
+#include "cuda/tiles/sample_results.cuh"
 
 namespace libspla::core::gpu {
 

@@ -13,7 +13,7 @@
 #include "cuda/launch.cuh"
 #include "cuda/tiles/kernels.hpp"
 #include "cuda/tiles/mma.cuh"
-#include "cuda/tiles/patches.cuh"
+#include "cuda/tiles/product_results.cuh"
 
 namespace libspla::core::gpu {
 namespace {

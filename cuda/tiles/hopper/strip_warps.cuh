@@ -9,7 +9,7 @@
 
 #include "cuda/tiles/hopper/strip_loads.cuh"
 #include "cuda/tiles/mma.cuh"
-#include "cuda/tiles/patches.cuh"
+#include "cuda/tiles/product_results.cuh"
 
 namespace libspla::core::gpu {
 

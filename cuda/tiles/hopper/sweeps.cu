@@ -11,7 +11,7 @@
 #include "cuda/tiles/hopper/ring_loader.cuh"
 #include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/hopper/wgmma.cuh"
-#include "cuda/tiles/patches.cuh"
+#include "cuda/tiles/sample_results.cuh"
 
 namespace libspla::core::gpu {
 namespace {
