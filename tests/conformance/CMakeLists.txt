@@ -1,4 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp)
+if(SPLA_SANITIZE STREQUAL "thread") # Only the contract's tests share handles between threads.
+  list(FILTER sources INCLUDE REGEX "/(contract_[^/]*|cyclic_shift_test.cpp|harness/[^/]*)$")
+endif()
 add_executable(conformance ${sources})
 target_link_libraries(conformance PRIVATE spla_catch libspla::spla Eigen3::Eigen Threads::Threads
                                           ${CMAKE_DL_LIBS})
