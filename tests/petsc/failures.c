@@ -73,7 +73,7 @@ static PetscErrorCode check_wrapping(Mat matrix) {
 }
 
 static PetscErrorCode check_later_plans(Mat matrix) {
-  Mat wrapper, larger;
+  Mat wrapper, twin, larger;
   PetscCall(spla_petsc_wrap(matrix, &wrapper));
   CHECK_FAILS(MatScale(wrapper, 2), "change the original");
   CHECK_FAILS(MatShift(wrapper, 2), "change the original");
@@ -81,6 +81,10 @@ static PetscErrorCode check_later_plans(Mat matrix) {
   CHECK_FAILS(MatZeroRows(wrapper, 1, &row, 1, NULL, NULL), "change the original");
   CHECK_FAILS(MatZeroRowsColumns(wrapper, 1, &row, 1, NULL, NULL), "change the original");
   CHECK_FAILS(MatDuplicate(wrapper, MAT_DO_NOT_COPY_VALUES, &larger), "duplicate the original");
+  PetscCall(MatDuplicate(wrapper, MAT_COPY_VALUES, &twin));
+  CHECK_FAILS(MatCopy(wrapper, twin, SAME_NONZERO_PATTERN), "copy the original");
+  PetscCall(check_products(matrix, twin));
+  PetscCall(MatDestroy(&twin));
   fail_on_last_rank("spla_plan_create");
   CHECK_FAILS(try_product(wrapper, MATOP_MULT_TRANSPOSE), culprit);
   PetscCall(check_products(matrix, wrapper));
