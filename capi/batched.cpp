@@ -13,14 +13,18 @@ constexpr int64_t any = OperandReader::any;
 
 // The fields of spla_batched_operands that a routine uses, beside `out`.
 struct Uses {
-  bool a_and_alpha = false, b_and_beta = false, flags = false, pivots_and_workspace = false,
+  bool a_and_alpha = false, b_and_beta = false, triangle = false, pivots_and_workspace = false,
        info = false;
 };
 
 spla_batched_operands read_operands(const spla_batched_operands *pointer, Uses uses) {
   const spla_batched_operands given = read_struct(pointer, "operands");
-  require_flags(given.flags, SPLA_BATCHED_UPPER | SPLA_BATCHED_UNIT_DIAGONAL | SPLA_BATCHED_RIGHT,
-                "operands");
+  constexpr uint32_t of_triangle =
+      SPLA_BATCHED_UPPER | SPLA_BATCHED_UNIT_DIAGONAL | SPLA_BATCHED_RIGHT;
+  require_flags(given.flags, of_triangle | SPLA_BATCHED_WORKSPACE_READY, "operands");
+  require((given.flags & SPLA_BATCHED_WORKSPACE_READY) == 0 || given.workspace != nullptr,
+          "operands.flags has SPLA_BATCHED_WORKSPACE_READY but operands.workspace is NULL; leave "
+          "out the flag");
   require(given.reserved == 0, "operands.reserved must be zero");
   const auto require_unset = [](bool used, bool set, const char *fields) {
     require(used || !set, "this call does not use operands.", fields, "; leave that zero");
@@ -31,7 +35,7 @@ spla_batched_operands read_operands(const spla_batched_operands *pointer, Uses u
   require_unset(uses.b_and_beta,
                 given.b != nullptr || given.b_operation != 0 || given.beta != nullptr,
                 "b, b_operation or beta");
-  require_unset(uses.flags, given.flags != 0, "flags");
+  require_unset(uses.triangle, (given.flags & of_triangle) != 0, "flags of a triangle");
   require_unset(uses.pivots_and_workspace,
                 given.pivots != nullptr || given.workspace != nullptr || given.workspace_bytes != 0,
                 "pivots, workspace or workspace_bytes");
@@ -108,7 +112,7 @@ class BatchedCall {
     }
     operands_.pivots = given_.pivots;
     operands_.info = given_.info;
-    operands_.workspace = given_.workspace;
+    operands_.workspace = {given_.workspace, (given_.flags & SPLA_BATCHED_WORKSPACE_READY) != 0};
   }
 
   // An empty call too fails where cuBLAS is absent, so that the status does not depend on sizes.
@@ -180,7 +184,7 @@ spla_status spla_batched_trsm(spla_context *context, const spla_batched_operands
                               void *stream) {
   return guard(__func__, [&] {
     BatchedCall call(context, operands,
-                     {.a_and_alpha = true, .flags = true, .pivots_and_workspace = true}, stream);
+                     {.a_and_alpha = true, .triangle = true, .pivots_and_workspace = true}, stream);
     const spla_batched_operands &given = call.given();
     BatchedOperands &checked = call.operands();
     const auto has = [&](uint32_t flag) { return (given.flags & flag) != 0; };

@@ -688,11 +688,14 @@ spla_status spla_vector_norm(spla_context *context, const spla_dense *x, int32_t
  * a graph captures one of them. */
 spla_status spla_check_batched_support(spla_context *context);
 
-/* spla_batched_operands.flags, for spla_batched_trsm */
+/* spla_batched_operands.flags, for spla_batched_trsm. spla_batched_getrf takes the last one. */
 enum {
   SPLA_BATCHED_UPPER = 1,         /* read a's upper triangle, not its lower one */
   SPLA_BATCHED_UNIT_DIAGONAL = 2, /* take a's diagonal as ones */
-  SPLA_BATCHED_RIGHT = 4          /* solve X op(a) = alpha out */
+  SPLA_BATCHED_RIGHT = 4,         /* solve X op(a) = alpha out */
+  /* The caller vouches that the workspace is as a call of the same routine on the same views left
+   * it. That saves the kernel which lists the matrices' addresses there. */
+  SPLA_BATCHED_WORKSPACE_READY = 8
 };
 
 enum { SPLA_BATCHED_WORKSPACE_BYTES = 16 /* for each batch of `out` */ };

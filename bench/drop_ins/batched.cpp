@@ -1,5 +1,5 @@
 // spla_batched_* beside the same calls of cuBLAS, whose lists of pointers are ready. The matrices
-// are square and stored by column.
+// are square and stored by column. With "listing" our call first makes its own lists.
 #include <cublas_v2.h>
 
 #include <bit>
@@ -73,13 +73,22 @@ void compare(const Context &context, cublasHandle_t handle, const char *type, Sh
     };
     const auto our_call = [&] { check(routine(context.get(), &operands, nullptr)); };
     restore();
+    operands.flags = 0;
     our_call();
     check_nvidia(their_call());
     require_agreement(ours.elements, theirs.elements);
-    comparison.add(
-        name + " " + type + ", " + std::to_string(batches) + " of " + std::to_string(n) + " x " +
-            std::to_string(n),
-        our_call, [&] { check_nvidia(their_call()); }, restore);
+    const auto time = [&](const std::string &group) {
+      comparison.add(
+          group,
+          type + (", " + std::to_string(batches)) + " of " + std::to_string(n) + " x " +
+              std::to_string(n),
+          our_call, [&] { check_nvidia(their_call()); }, restore);
+    };
+    if (operands.workspace != nullptr) {
+      time(name + ", listing");
+      operands.flags = SPLA_BATCHED_WORKSPACE_READY;
+    }
+    time(name);
   };
   constexpr cublasOperation_t plain = CUBLAS_OP_N;
   operands.a = &a.view;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <cstdio>
+#include <map>
 
 #include "bench/gpu/check_cuda.hpp"
 #include "bench/timer.hpp"
@@ -39,7 +40,8 @@ class Comparison {
 
   // `restore` comes before each batch of calls, untimed, for those that overwrite their input.
   void add(
-      const std::string &name, const Call &ours, const Call &theirs, const Call &restore = [] {}) {
+      const std::string &group, const std::string &name, const Call &ours, const Call &theirs,
+      const Call &restore = [] {}) {
     constexpr int calls = 20;
     std::vector<double> seconds[2];
     for (int turn = 0; turn < 2 * replays; ++turn) {
@@ -53,20 +55,23 @@ class Comparison {
                                   calls);
     }
     const double own = median(seconds[0]), other = median(seconds[1]);
-    ratios_.push_back(own / other);
-    std::printf("%-44s %10.1f %10.1f %12.3f\n", name.c_str(), own * 1e6, other * 1e6, own / other);
+    ratios_[group].push_back(own / other);
+    std::printf("%-15s %-28s %10.1f %10.1f %12.3f\n", group.c_str(), name.c_str(), own * 1e6,
+                other * 1e6, own / other);
     std::fflush(stdout);
   }
 
   void sum_up() const {
-    double logarithms = 0;
-    for (const double ratio : ratios_) logarithms += std::log(ratio);
-    std::printf("geometric mean %.3f, worst %.3f\n", std::exp(logarithms / std::ssize(ratios_)),
-                std::ranges::max(ratios_));
+    for (const auto &[group, ratios] : ratios_) {
+      double logarithms = 0;
+      for (const double ratio : ratios) logarithms += std::log(ratio);
+      std::printf("%-15s geometric mean %.3f, worst %.3f\n", group.c_str(),
+                  std::exp(logarithms / std::ssize(ratios)), std::ranges::max(ratios));
+    }
   }
 
  private:
-  std::vector<double> ratios_;
+  std::map<std::string, std::vector<double>> ratios_;
 };
 
 void compare_csrmv(const Context &context);

@@ -57,7 +57,7 @@ void compare(const Context &context, const std::string &name, const HostMatrix &
   our_call();
   their_call();
   require_agreement(ours, theirs);
-  comparison.add(name, our_call, their_call);
+  comparison.add("csrmv", name, our_call, their_call);
 
   cusparseDestroyDnVec(output);
   cusparseDestroyDnVec(input);

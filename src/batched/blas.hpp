@@ -15,6 +15,12 @@ struct BlasMatrices {
   void *const *list = nullptr;  // for trsm and getrf: each batch's address
 };
 
+// The caller's room for the lists, if there is any.
+struct ListWorkspace {
+  void *data = nullptr;
+  bool is_ready = false;  // it holds those of the caller's views
+};
+
 // `out` is rows x columns, and has no operation. No size is zero.
 struct BlasCall {
   int32_t type = SPLA_TYPE_F64;

@@ -65,11 +65,15 @@ BlasCall BlasStaging::output(const Matrices &out, bool is_read) {
           .out = as_stored(result_, SPLA_OPERATION_PLAIN)};
 }
 
-void BlasStaging::list_matrices(BlasCall &call, void *workspace) {
+void BlasStaging::list_matrices(BlasCall &call, ListWorkspace workspace) {
   static_assert(SPLA_BATCHED_WORKSPACE_BYTES == 2 * sizeof(void *));
-  if (workspace == nullptr)
-    workspace = allocate(int64_t{call.batches} * SPLA_BATCHED_WORKSPACE_BYTES);
-  auto *const lists = static_cast<void **>(workspace);
+  if (workspace.data == nullptr)
+    workspace.data = allocate(int64_t{call.batches} * SPLA_BATCHED_WORKSPACE_BYTES);
+  auto *const lists = static_cast<void **>(workspace.data);
+  call.out.list = lists;
+  call.a.list = lists + call.batches;
+  // What this call has allocated lies elsewhere than last time.
+  if (workspace.is_ready && arrays_.empty()) return;
   const int64_t element = type_bytes(call.type);
   const ListMatrices step{static_cast<char *>(call.out.data),
                           static_cast<char *>(call.a.data),
@@ -78,8 +82,6 @@ void BlasStaging::list_matrices(BlasCall &call, void *workspace) {
                           call.batches,
                           lists};
   backend_.run_step({step}, call.batches, stream_);
-  call.out.list = lists;
-  call.a.list = lists + call.batches;
 }
 
 void *BlasStaging::allocate(int64_t bytes) {

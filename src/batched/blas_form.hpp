@@ -26,8 +26,8 @@ class BlasStaging {
   BlasMatrices input(const Matrices &matrices);
   // A call with the sizes and the place of `out`, or of a copy, which `finish` brings back.
   BlasCall output(const Matrices &out, bool is_read);
-  // Sets the lists of `out` and, if it is there, `a`. The workspace may be null.
-  void list_matrices(BlasCall &call, void *workspace);
+  // Sets the lists of `out` and, if it is there, `a`.
+  void list_matrices(BlasCall &call, ListWorkspace workspace);
   void *allocate(int64_t bytes);
 
   // Where BLAS writes.

@@ -13,7 +13,7 @@ struct BatchedOperands {
   Number alpha{1, 0}, beta{};
   Triangle triangle{};  // of `a` as this view has it
   int32_t *pivots = nullptr, *info = nullptr;
-  void *workspace = nullptr;
+  ListWorkspace workspace{};
 };
 
 void batched_gemm(Backend &backend, BatchedOperands operands, Stream stream);

@@ -396,6 +396,36 @@ TEST_CASE("batched: in place they allocate nothing, and a graph captures them", 
   for_each_vector_type(check, {SPLA_TYPE_COMPLEX64});
 }
 
+TEST_CASE("batched: a workspace that is ready gives the same bits", "[batched]") {
+  const auto check = [](const Case &test) {
+    const Batch values = random_batch(test, 5, 5, 3, 1);
+    const Integers pivots(test, 15), info(test, 3);
+    const Buffer workspace = make_workspace(test.backend, 3 * SPLA_BATCHED_WORKSPACE_BYTES);
+    for (Layout layout : kEveryLayout) {
+      const Dense a = placed(test, values, layout);
+      Dense out = placed(test, values, layout);
+      for (Routine routine : {spla_batched_getrf, spla_batched_trsm}) {
+        const bool factors = routine == spla_batched_getrf;
+        Operands call(test, factors ? nullptr : &a, nullptr, out);
+        call.pivots = pivots.data();
+        call.info = factors ? info.data() : nullptr;
+        call.workspace = workspace.data();
+        call.workspace_bytes = 3 * SPLA_BATCHED_WORKSPACE_BYTES;
+        const auto bits = [&](uint32_t flags) {
+          out.write(values.values);
+          call.flags = flags;
+          EXPECT_OK(run(test, routine, call));
+          EXPECT(!out.is_unchanged());
+          return out.bits();
+        };
+        const Bytes first = bits(0);
+        EXPECT(bits(SPLA_BATCHED_WORKSPACE_READY) == first);
+      }
+    }
+  };
+  for_each_vector_type(check, {SPLA_TYPE_F64});
+}
+
 TEST_CASE("batched: each allocation fails in turn, and the bits do not depend on the threads",
           "[batched]") {
   const auto check = [](const Case &test) {
@@ -443,7 +473,7 @@ TEST_CASE("batched: each bad argument is refused", "[batched]") {
           {FAULT(size = 0), FAULT(flags = kUnknownFlag), FAULT(flags = SPLA_BATCHED_UPPER),
            FAULT(reserved = 1), FAULT(a = nullptr), FAULT(out = nullptr),
            FAULT(a_operation = kUnknown), FAULT(b_operation = -1), FAULT(scalar_type = kUnknown),
-           FAULT(workspace_bytes = 16)},
+           FAULT(workspace_bytes = 16), FAULT(flags = SPLA_BATCHED_WORKSPACE_READY)},
           calling(routine));
       for (auto field : {&Operands::a, &Operands::b, &Operands::out}) {
         expect_each_refused(*(two.*field),
