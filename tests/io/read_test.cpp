@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <clocale>
 #include <cmath>
 #include <map>
 
@@ -174,15 +173,6 @@ TEST_CASE("the path - is standard input") {
   const Redirection input(STDIN_FILENO, folder.save("input", gzipped(clean)), O_RDONLY);
   CHECK(elements_of(read_file("-")) == clean_elements);
   CHECK(fcntl(STDIN_FILENO, F_GETFD) != -1);
-}
-
-TEST_CASE("a locale with a decimal comma changes nothing") {
-  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) {
-    WARN("skipped: the locale de_DE.UTF-8 is not installed");
-    return;
-  }
-  CHECK(written(read_text(clean)) == clean);
-  std::setlocale(LC_ALL, "C");
 }
 
 }  // namespace

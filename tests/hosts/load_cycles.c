@@ -9,10 +9,7 @@ static void *open_use_and_close(void *path) {
   void *library = open_library(path);
   REQUIRE(CALL(library, spla_version)() ==
           SPLA_VERSION_MAJOR * 10000 + SPLA_VERSION_MINOR * 100 + SPLA_VERSION_PATCH);
-  REQUIRE(multiply_on(library, SPLA_DEVICE_CPU) == SPLA_DEVICE_CPU);
-  const int32_t chosen = multiply_on(library, SPLA_DEVICE_AUTO);
-  const char *require_gpu = getenv("SPLA_REQUIRE_GPU");
-  if (require_gpu && strcmp(require_gpu, "1") == 0) REQUIRE(chosen == SPLA_DEVICE_CUDA);
+  multiply_on_each(library);
 
   /* The library must catch its own exceptions in a host with no C++ runtime. */
   REQUIRE(CALL(library, spla_context_create)(NULL, NULL) == SPLA_ERROR_ARGUMENT);
@@ -23,7 +20,7 @@ static void *open_use_and_close(void *path) {
 
 int main(int argc, char **argv) {
   REQUIRE(argc == 2);
-  for (int cycle = 0; cycle < 8; ++cycle) {
+  for (int cycle = 0; cycle < 100; ++cycle) {
     pthread_t thread;
     REQUIRE(pthread_create(&thread, NULL, open_use_and_close, argv[1]) == 0);
     REQUIRE(pthread_join(thread, NULL) == 0);

@@ -1,6 +1,6 @@
 /* A program that meets libspla only through dlopen, as Python and plug-in hosts do. */
-#ifndef LIBSPLA_TESTS_ABI_HOST_H
-#define LIBSPLA_TESTS_ABI_HOST_H
+#ifndef LIBSPLA_TESTS_HOST_H
+#define LIBSPLA_TESTS_HOST_H
 
 #include <dlfcn.h>
 #include <spla.h>
@@ -21,7 +21,23 @@
 void *open_library(const char *path);
 void *find_function(void *library, const char *name);
 
-/* Checks a product that is large enough to use threads, and returns the device that ran it. */
+/* A product that reverses a vector, and is large enough to use threads. */
+typedef struct Reversal {
+  void *library;
+  spla_context *context;
+  spla_plan *plan;
+  void *x, *y;
+  int32_t device; /* which the context chose */
+} Reversal;
+
+Reversal start_reversal(void *library, int32_t device);
+void check_reversal(const Reversal *reversal);
+void end_reversal(const Reversal *reversal);
+
+/* All three. Returns the device. */
 int32_t multiply_on(void *library, int32_t device);
+
+/* On the CPU, and on a GPU if one works, as it must with SPLA_REQUIRE_GPU=1. */
+void multiply_on_each(void *library);
 
 #endif
