@@ -219,6 +219,7 @@ MarketMatrix read_entries(TextInput &input, const Header &header, ThreadPool &po
     for (const Piece &piece : pieces) {
       if (piece.bad_line != 0) input.refuse(piece.bad_line, piece.problem);
     }
+    input.note_entries(at.entries);
     input.consume(block.size(), at.lines - input.line());
   }
   if (header.is_bare_column()) {

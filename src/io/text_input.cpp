@@ -68,6 +68,8 @@ void TextInput::read_start() {
 
 std::string_view TextInput::peek() {
   if (consumed_ == whole_ && !at_end_) {
+    passed_bytes_ += static_cast<int64_t>(whole_);
+    refuse_if_inflated();
     filled_ -= whole_;
     std::memmove(buffer_.get(), buffer_.get() + whole_, filled_);
     consumed_ = 0;
@@ -80,6 +82,18 @@ std::string_view TextInput::peek() {
 void TextInput::consume(size_t bytes, int64_t lines) {
   consumed_ += bytes;
   line_ += lines;
+}
+
+// Entries are bounded by memory, but a small file could unpack to blanks and comments for hours.
+void TextInput::refuse_if_inflated() const {
+  constexpr int64_t free_mebibytes = 64, bytes_for_entry = 256;
+  if (passed_bytes_ <= (free_mebibytes << 20) + entries_ * bytes_for_entry ||
+      gzdirect(file_.get()) != 0) {
+    return;
+  }
+  refuse(line_, "the gzip data has unpacked to ", passed_bytes_ >> 20, " MiB with only ", entries_,
+         " entries, and the limit is ", free_mebibytes, " MiB and ", bytes_for_entry,
+         " bytes an entry; if you trust the file, unpack it with gunzip");
 }
 
 void TextInput::fill() {

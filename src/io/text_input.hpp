@@ -31,6 +31,9 @@ class TextInput {
   // Moves past the first `bytes` of peek(), which hold `lines` lines.
   void consume(size_t bytes, int64_t lines);
 
+  // Gzip data may unpack to only so much text for each entry that it has held so far.
+  void note_entries(int64_t entries) { entries_ = entries; }
+
   template <class... Parts>
   [[noreturn]] void refuse(int64_t line, const Parts &...parts) const {
     fail(SPLA_ERROR_DATA, name_, ", line ", line, ": ", parts...);
@@ -40,6 +43,7 @@ class TextInput {
   enum class Encoding { bytes, utf16_little, utf16_big };
 
   void read_start();
+  void refuse_if_inflated() const;
   void fill();
   size_t read(char *destination, size_t bytes);
   size_t narrow_utf16(char *units, size_t bytes) const;
@@ -54,6 +58,8 @@ class TextInput {
   size_t filled_ = 0;
   bool at_end_ = false;
   int64_t line_ = 0;
+  int64_t passed_bytes_ = 0;  // before the buffer
+  int64_t entries_ = 0;
 };
 
 // Removes the first line from `lines`, and returns it without its LF.

@@ -23,5 +23,8 @@ endfunction()
 foreach(name IN ITEMS usage multiply solve info convert spy doctor bench bench_blocks chart gpu)
   spla_add_command_test(${name} test_${name})
 endforeach()
+if(NOT SPLA_SANITIZE) # A sanitizer does not start under a cap on memory.
+  spla_add_command_test(limits test_limits)
+endif()
 spla_add_command_test(real_matrices_cpu test_real_matrices.OnTheCpu)
 spla_add_command_test(real_matrices_gpu test_real_matrices.OnTheGpu)
