@@ -134,7 +134,8 @@ static PetscErrorCode check_operation(Mat original, Mat absolute, Mat wrapper, b
   PetscCall(check_elements(found, expected, magnitudes));
 
   PetscCall(fill_with_nan(found));
-  PetscCall(mult_add(original, x, addend, expected));
+  // Not the original's mult_add: transposed, PETSc 3.25's aijcusparse adds in the old result too.
+  PetscCall(VecAXPY(expected, 1, addend));
   PetscCall(mult_add(wrapper, x, addend, found));
   PetscCall(check_elements(found, expected, magnitudes));
   PetscCall(mult_add(wrapper, x, addend, addend));
