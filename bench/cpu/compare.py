@@ -28,18 +28,24 @@ TURN_SECONDS = 0.02
 PAUSE_SECONDS = 0.01  # for the workers of the contender before to fall asleep
 
 
-class Reference:
-    """The first and last columns of the product in a wider type, with each element's tolerance."""
+class Problem:
+    """Operands, and the product's first and last columns in a wider type, with their tolerance."""
 
-    def __init__(self, matrix: Any, x: Any) -> None:
-        self.columns = sorted({0, x.shape[1] - 1})
+    def __init__(self, matrix: Any, width: int) -> None:
+        random = np.random.default_rng(1)
+        self.matrix = matrix
+        self.x = random.standard_normal((matrix.shape[1], width), dtype=matrix.dtype)
+        self.y = np.empty((matrix.shape[0], width), matrix.dtype)
+        self.columns = sorted({0, width - 1})
         wide = matrix.astype(np.longdouble if matrix.dtype == np.float64 else np.float64)
-        chosen = x[:, self.columns].astype(wide.dtype)
+        chosen = self.x[:, self.columns].astype(wide.dtype)
         self.exact = wide @ chosen
         roundings = np.diff(matrix.indptr)[:, None] + 1
         self.tolerance = roundings * np.finfo(matrix.dtype).eps * (abs(wide) @ abs(chosen))
 
-    def check(self, method: str, y: Any) -> None:
+    def check(self, method: str, contender: Product) -> None:
+        self.y.fill(12345)  # finite, since a peer may scale y by zero
+        y = contender.multiply(1)
         if not np.all(abs(y[:, self.columns] - self.exact) <= self.tolerance):
             raise SystemExit(f"{method} gave a wrong result")
 
@@ -51,16 +57,14 @@ def seconds_for(contender: Product, calls: int) -> float:
 
 
 def measure(
-    contenders: Contenders, matrix: Any, width: int, threads: int, options: argparse.Namespace
+    contenders: Contenders, problem: Problem, methods: list[str], threads: int, turns: int
 ) -> dict[str, Any]:
     """Each method's median time, and the quicker of two plannings."""
-    x = np.random.default_rng(1).standard_normal((matrix.shape[1], width), dtype=matrix.dtype)
-    y = np.empty((matrix.shape[0], width), matrix.dtype)
-    reference = Reference(matrix, x)
+    matrix, x, y = problem.matrix, problem.x, problem.y
     products: dict[str, Product] = {}
     calls: dict[str, int] = {}
     results: dict[str, Any] = {}
-    for method in options.methods:
+    for method in methods:
         plan_times = []
         for _ in range(2):
             products.pop(method, None)
@@ -68,12 +72,11 @@ def measure(
             start = time.perf_counter()
             products[method] = contenders.prepare(method, matrix, x, y, threads)
             plan_times.append(time.perf_counter() - start)
-        y.fill(12345)  # finite, since a peer may scale y by zero
-        reference.check(method, products[method].multiply(1))
+        problem.check(method, products[method])
         calls[method] = max(1, round(TURN_SECONDS / seconds_for(products[method], 1)))
         results[method] = {"plan_seconds": min(plan_times), "detail": products[method].description}
     samples = defaultdict(list)
-    for _, method in product(range(options.turns), options.methods):
+    for _, method in product(range(turns), methods):
         time.sleep(PAUSE_SECONDS)
         if calls[method] > 1:
             products[method].multiply(1)  # refills the caches
@@ -81,6 +84,18 @@ def measure(
     for method, result in results.items():
         result["seconds"] = statistics.median(samples[method])
     return results
+
+
+def measure_each_count(
+    contenders: Contenders, problem: Problem, options: argparse.Namespace
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """SciPy has one thread and takes most of the time, so it runs beside the first count alone."""
+    scipy: dict[str, Any] = {}
+    for threads in options.threads:
+        methods = [method for method in options.methods if method not in scipy]
+        results = measure(contenders, problem, methods, threads, options.turns) | scipy
+        scipy = {method: result for method, result in results.items() if method == "scipy"}
+        yield threads, results
 
 
 def cases(contenders: Contenders, options: argparse.Namespace) -> Iterator[tuple[str, str, Any]]:
@@ -168,13 +183,14 @@ def main() -> None:
     print("set, matrix, type, columns, threads | microseconds | over each peer; plan, in products")
     records = []
     for kind, name, matrix in cases(contenders, options):
-        for type_name, width, threads in product(options.types, options.columns, options.threads):
-            typed = matrix.astype(TYPES[type_name], copy=False)
-            methods = measure(contenders, typed, width, threads, options)
-            sizes = {"type": type_name, "width": width, "threads": threads, "entries": matrix.nnz}
-            records.append({"set": kind, "case": name, **sizes, "methods": methods})
-            print_case(records[-1], options.verbose)
-            sys.stdout.flush()
+        for type_name, width in product(options.types, options.columns):
+            problem = Problem(matrix.astype(TYPES[type_name], copy=False), width)
+            case = {"set": kind, "case": name, "type": type_name, "entries": matrix.nnz}
+            for threads, methods in measure_each_count(contenders, problem, options):
+                records.append({**case, "width": width, "threads": threads, "methods": methods})
+                print_case(records[-1], options.verbose)
+                sys.stdout.flush()
+            del problem  # before the next one's gigabytes
     print_summary(records)
     if options.json:
         options.json.write_text(json.dumps(records, indent=1))
