@@ -105,7 +105,7 @@ std::vector<Contender> our_contenders(const PlacedMatrix &matrix, const Operands
     planner.options.operation = operation;
     planner.options.format = format;
     planner.options.dense_columns = operands.workload.width;
-    if (operands.workload.column_major) planner.options.flags = SPLA_HINT_COLUMN_MAJOR;
+    if (operands.workload.column_major) planner.options.flags = SPLA_OPTION_COLUMN_MAJOR;
     if (operands.workload.is_sddmm()) planner.options.kind = SPLA_KIND_SAMPLED;
     contenders.push_back({method, Role::ours, [planner] { return planner.prepare(); },
                           [planner] { return planner.count_temporary_bytes(); },

@@ -48,7 +48,7 @@ PlanOptions read_options(const spla_plan_options *given, const SparseView &matri
   const auto options = read_optional_struct(given, name);
   require_flags(
       options.flags,
-      SPLA_HINT_COLUMN_MAJOR | SPLA_OPTION_FINITE_INPUTS | SPLA_OPTION_TF32 | SPLA_OPTION_GATED,
+      SPLA_OPTION_COLUMN_MAJOR | SPLA_OPTION_FINITE_INPUTS | SPLA_OPTION_TF32 | SPLA_OPTION_GATED,
       name);
   require_enumerator(options.kind, SPLA_KIND_SOFTMAX, name, ".kind", "SPLA_KIND_*");
   require_enumerator(options.operation, SPLA_OPERATION_ADJOINT, name, ".operation",
@@ -65,7 +65,7 @@ PlanOptions read_options(const spla_plan_options *given, const SparseView &matri
       options.operation, options.format,        options.values, options.expected_calls,
       options.max_bytes, options.dense_columns, options.kind};
   result.column_major =
-      ((options.flags & SPLA_HINT_COLUMN_MAJOR) != 0) != result.transposes_views();
+      ((options.flags & SPLA_OPTION_COLUMN_MAJOR) != 0) != result.transposes_views();
   result.finite_inputs = (options.flags & SPLA_OPTION_FINITE_INPUTS) != 0;
   result.tf32 = (options.flags & SPLA_OPTION_TF32) != 0;
   result.gated = (options.flags & SPLA_OPTION_GATED) != 0;

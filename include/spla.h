@@ -14,6 +14,8 @@
  *           A failed call sets the handle it would have made to NULL; other handles stay usable.
  * Handles   They are reference-counted inside: destroy them in any order. Contexts and matrices
  *           may be shared between threads. A plan runs one product at a time.
+ * Order     What a call acts on comes first, then its inputs and the caller's arrays, then the
+ *           stream. Last comes the address for a handle, pointer or count that it hands back.
  * Streams   A `stream` is a cudaStream_t or CUstream; NULL is CUDA's legacy default stream. A CPU
  *           context ignores it, and every call on a CPU context is complete when it returns.
  * Blocking  "Blocks" means that the call waits for `stream`, and that a CUDA graph cannot capture
@@ -420,7 +422,7 @@ spla_status spla_check_support(spla_context *context, int32_t format, int32_t ty
 
 /* spla_plan_options.flags */
 enum {
-  SPLA_HINT_COLUMN_MAJOR = 1, /* x and the result usually are; any layout works */
+  SPLA_OPTION_COLUMN_MAJOR = 1, /* a hint that x and the result are; any layout works */
   /* x will hold no Inf or NaN, so the plan may multiply absent blocks as zeros. Where that is
    * faster for dense_columns, a GPU's BSR plan of f16 or bf16 has a merged copy of the values in
    * its workspace: at most the dense matrix, in whole cells of 64 x 64. max_bytes forbids it. */
@@ -803,7 +805,7 @@ typedef int32_t (*spla_linear_map)(void *user, const void *x, void *y, void *str
 enum {
   /* A CUDA graph may capture `apply` and `precondition`: each only queues work on its stream, and
    * the same work every time. They are then not called for each iteration, which is much faster. */
-  SPLA_CG_CAPTURE_CALLBACKS = 1
+  SPLA_CG_CAPTURE_CALLBACKS = 8
 };
 
 /* S = diag(diagonal) + P + A^H diag(weights) A, which is never formed. Any of the three terms may

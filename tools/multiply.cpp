@@ -51,7 +51,7 @@ void multiply(const Request &request) {
   auto options = sized<spla_plan_options>();
   options.operation = request.operation;
   options.format = request.format;
-  options.dense_columns = x.shape.columns;  // Dense is row-major: no SPLA_HINT_COLUMN_MAJOR
+  options.dense_columns = x.shape.columns;  // Dense is row-major: no SPLA_OPTION_COLUMN_MAJOR
   options.expected_calls = 1;
   Plan plan(matrix, options);
 

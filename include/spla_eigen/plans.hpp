@@ -78,7 +78,7 @@ class Plans {
     options.format = options_.format;
     options.values = options_.updatable ? SPLA_VALUES_UPDATABLE : SPLA_VALUES_FIXED;
     options.dense_columns = columns;
-    if (columns > 1 && column_major) options.flags = SPLA_HINT_COLUMN_MAJOR;
+    if (columns > 1 && column_major) options.flags = SPLA_OPTION_COLUMN_MAJOR;
     return plans_.emplace(key, std::make_shared<Plan>(entries_.to_matrix(context_), options))
         .first->second;
   }

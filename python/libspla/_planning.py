@@ -21,7 +21,7 @@ def make_plans(
     if entries.block and key.role != "softmax":
         options.flags = allowances.flags(key.type)
     if key.column_major:
-        options.flags |= _abi.SPLA_HINT_COLUMN_MAJOR
+        options.flags |= _abi.SPLA_OPTION_COLUMN_MAJOR
     if key.role == "gated":
         options.flags |= _abi.SPLA_OPTION_GATED
     if key.role in _KINDS:

@@ -40,7 +40,7 @@ class Draw {
     layer.order = among({Order::sorted, Order::sorted, Order::unsorted_rows, Order::shuffled});
     layer.width = among({40, 64, 77, 136, 264});
     layer.hint = among({0, 64, 128, 4096});
-    if (one_in(2)) layer.flags |= SPLA_HINT_COLUMN_MAJOR;
+    if (one_in(2)) layer.flags |= SPLA_OPTION_COLUMN_MAJOR;
     if (one_in(4)) layer.flags |= SPLA_OPTION_FINITE_INPUTS;
     layer.data = one_in(6) ? Data::reals : Data::integers;
     for (Arrangement *operand : {&layer.weights, &layer.x, &layer.y, &layer.out})

@@ -1,4 +1,4 @@
-// SPLA_HINT_COLUMN_MAJOR, with which a GPU may copy operands to row-major panels.
+// SPLA_OPTION_COLUMN_MAJOR, with which a GPU may copy operands to row-major panels.
 #include "harness/column_checks.hpp"
 #include "harness/encodings.hpp"
 #include "harness/products.hpp"
@@ -25,7 +25,7 @@ void sweep_panels(const Sample &sample, const std::vector<int32_t> &types,
                   const std::function<void(const Case &)> &body) {
   const auto hinted = [&](int64_t columns) {
     return [&body, columns](const Case &test) {
-      body(test.hinted({columns, SPLA_HINT_COLUMN_MAJOR}));
+      body(test.hinted({columns, SPLA_OPTION_COLUMN_MAJOR}));
     };
   };
   sweep(sample, {.formats = Formats::unpacked, .types = types}, hinted(kLeastProducts));
@@ -50,19 +50,19 @@ TEST_CASE("csr and coo have panels from a size on, if the hint's layout needs th
     const auto panels_for = [&](int32_t kind, const Hint &hint) {
       return has_panels(test.hinted(hint).plan_of_kind(kind, test.matrix));
     };
-    EXPECT(panels_for(SPLA_KIND_MULTIPLY, {least, SPLA_HINT_COLUMN_MAJOR}) == on_gpu);
-    EXPECT(!panels_for(SPLA_KIND_MULTIPLY, {least / 2, SPLA_HINT_COLUMN_MAJOR}));
-    EXPECT(!panels_for(SPLA_KIND_MULTIPLY, {0, SPLA_HINT_COLUMN_MAJOR}));
+    EXPECT(panels_for(SPLA_KIND_MULTIPLY, {least, SPLA_OPTION_COLUMN_MAJOR}) == on_gpu);
+    EXPECT(!panels_for(SPLA_KIND_MULTIPLY, {least / 2, SPLA_OPTION_COLUMN_MAJOR}));
+    EXPECT(!panels_for(SPLA_KIND_MULTIPLY, {0, SPLA_OPTION_COLUMN_MAJOR}));
     EXPECT(!panels_for(SPLA_KIND_MULTIPLY, {least}));
     // Here the kernel gets the views transposed.
     EXPECT(panels_for(SPLA_KIND_DENSE_TIMES_SPARSE, {least}) == on_gpu);
-    EXPECT(!panels_for(SPLA_KIND_DENSE_TIMES_SPARSE, {least, SPLA_HINT_COLUMN_MAJOR}));
+    EXPECT(!panels_for(SPLA_KIND_DENSE_TIMES_SPARSE, {least, SPLA_OPTION_COLUMN_MAJOR}));
   });
 }
 
 TEST_CASE("any layout works after the column-major hint, with no panels", "[panels]") {
   const auto check = [](const Case &test) {
-    Plan plan = test.hinted({9, SPLA_HINT_COLUMN_MAJOR}).plan();
+    Plan plan = test.hinted({9, SPLA_OPTION_COLUMN_MAJOR}).plan();
     EXPECT(!has_panels(plan));
     const Multiply multiply = with_plan(test, std::move(plan));
     for_each_layout(test, 9, [&](const Placement &x, const Placement &y) {
@@ -122,7 +122,7 @@ TEST_CASE("the column-major hint for a matrix with no entries", "[panels]") {
   for (const Sample &sample : {uniform(40, 3, 0), uniform(40, 0, 0), uniform(0, 5, 0)}) {
     sweep(sample, {.formats = Formats::untuned, .types = {SPLA_TYPE_F32}}, [](const Case &test) {
       const Multiply multiply =
-          with_plan(test.hinted({2 * kLeastProducts, SPLA_HINT_COLUMN_MAJOR}));
+          with_plan(test.hinted({2 * kLeastProducts, SPLA_OPTION_COLUMN_MAJOR}));
       check_product(test, multiply, column_major(5, 40), column_major(5, 40));
     });
   }

@@ -92,7 +92,7 @@ TEST_CASE("a plan keeps within max_bytes or fails", "[plans]") {
 TEST_CASE("under max_bytes a wide hint takes more passes, not more scratch", "[plans]") {
   const Scope scope{.formats = Formats::unpacked, .types = {SPLA_TYPE_F32}};
   sweep(uniform(40, 900, 300), scope, [](const Case &test) {
-    spla_plan_options options = test.hinted({1024, SPLA_HINT_COLUMN_MAJOR}).options();
+    spla_plan_options options = test.hinted({1024, SPLA_OPTION_COLUMN_MAJOR}).options();
     options.max_bytes = info_of(test.hinted({2}).plan()).bytes;
     spla_plan *made = nullptr;
     EXPECT_OK(spla_plan_create(test.matrix, &options, test.stream(), &made));

@@ -128,7 +128,7 @@ TEST_CASE("reduced: CSR tiles of each size times several columns", "[sanitize][s
 
 TEST_CASE("reduced: panels", "[sanitize][several]") {
   sweep(rows_to_split(23), {.types = kThreeTypes, .tunings = {"panels=1"}}, [](const Case &test) {
-    check_product(test, with_plan(test.hinted({8, SPLA_HINT_COLUMN_MAJOR})),
+    check_product(test, with_plan(test.hinted({8, SPLA_OPTION_COLUMN_MAJOR})),
                   column_major(11, test.problem.columns), column_major(11, test.problem.rows));
   });
 }

@@ -49,7 +49,7 @@ def streams(request):
 def hints(monkeypatch):
     """The width and order that each plan is made for."""
     given, create = [], libspla._library.lib.spla_plan_create
-    orders = {0: "C", libspla._abi.SPLA_HINT_COLUMN_MAJOR: "F"}
+    orders = {0: "C", libspla._abi.SPLA_OPTION_COLUMN_MAJOR: "F"}
 
     def recording(matrix, options, *rest):
         given.append((options.dense_columns, orders[options.flags]))
