@@ -12,7 +12,7 @@ namespace libspla::core::gpu {
 namespace {
 
 constexpr int most_threads = 512, blocks = 8, most_rows_a_thread = 4;
-constexpr int most_warps = blocks * most_threads / lanes;
+[[maybe_unused]] constexpr int most_warps = blocks * most_threads / lanes;
 
 #if __CUDA_ARCH__ >= 900
 

@@ -3,6 +3,7 @@ include(GNUInstallDirs)
 set(bench ${PROJECT_SOURCE_DIR}/bench)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp solve/*.cpp spy/*.cpp support/*.cpp ${bench}/*.cpp)
 add_executable(spla_command ${sources} ${bench}/gpu/absent.cpp)
+spla_precompile(spla_command)
 target_include_directories(spla_command PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(spla_command PRIVATE libspla::spla Eigen3::Eigen Threads::Threads
                                            ${CMAKE_DL_LIBS})

@@ -49,7 +49,7 @@ std::tuple<int32_t, int32_t, double, std::string> entry_or_refusal(const std::st
 TEST_CASE("indices of every length are read, up to the limit and no further") {
   std::string entries;
   for (size_t digits = 1; digits <= 10; ++digits) {
-    entries += std::string("1987654320", digits) + " " + std::string("2090909099", digits) + " 1\n";
+    entries.append("1987654320", digits).append(" ").append("2090909099", digits).append(" 1\n");
   }
   const std::string text = real_general + largest_shape + "10\n" + entries;
   CHECK(outcome(text) == text);

@@ -13,7 +13,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/architectures.txt ${lowest_ptx})
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/*.cu
                                     ${PROJECT_SOURCE_DIR}/cuda/tiles/*.cu)
 add_library(spla_lowest_ptx SHARED EXCLUDE_FROM_ALL ${kernels} ${PROJECT_SOURCE_DIR}/cuda/device.cpp
-            "$<FILTER:$<TARGET_OBJECTS:spla_core>,EXCLUDE,([.]cu|/cuda/device[.]cpp)[.]o$>"
+            "$<FILTER:$<TARGET_OBJECTS:spla_core>,EXCLUDE,([.]cu[.]o|/cuda/device[.]cpp[.]o|[.][gp]ch)$>"
             $<TARGET_OBJECTS:spla_hopper>)
 add_dependencies(spla_lowest_ptx spla_core)
 target_compile_definitions(spla_lowest_ptx PRIVATE SPLA_HAVE_CUDA

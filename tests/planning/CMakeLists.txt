@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(planning_test ${sources})
 target_link_libraries(planning_test PRIVATE spla_catch spla_core)
 target_compile_options(planning_test PRIVATE -O1)
+spla_precompile(planning_test support/catch.hpp)
 
 foreach(tag IN ITEMS layout bytes choice)
   add_test(NAME planning_${tag} COMMAND planning_test "[${tag}]")

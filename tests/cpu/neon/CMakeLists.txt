@@ -19,6 +19,9 @@ target_include_directories(cpu_test PRIVATE ${root}/include ${root}/src ${root}/
 target_include_directories(cpu_test SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_definitions(cpu_test PRIVATE SPLA_CATCH_MAJOR=2)
 target_compile_options(cpu_test PRIVATE -std=c++20 -O1 -Wall -Wextra -Wno-psabi -ffp-contract=off)
-set_source_files_properties(${catch_main} PROPERTIES COMPILE_OPTIONS -O0)
+include(${root}/cmake/PrecompiledHeaders.cmake)
+spla_precompile(cpu_test)
+# The tests never run the dense routines, and Catch2 hardly.
+set_source_files_properties(${catch_main} ${root}/src/cpu/blas.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(${root}/src/cpu/vectors/neon.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_options(cpu_test PRIVATE -static -pthread)
