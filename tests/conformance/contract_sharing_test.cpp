@@ -1,6 +1,7 @@
 // Line 11 of docs/contract.md, and the lives of handles.
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <future>
 
 #include "harness/counting_allocator.hpp"
@@ -57,6 +58,37 @@ TEST_CASE("contract 11: clones run at once, on their own threads and streams", "
 TEST_CASE("contract 11: threads share a context and a matrix", "[contract]") {
   sweep(power_law(2500, 3000), {.types = {SPLA_TYPE_F64}, .operations = kBothWays},
         [](const Case &test) { multiply_in_lanes(test, [&] { return test.plan(); }); });
+}
+
+TEST_CASE("contract 11: many threads read, copy, plan and give up a matrix at once", "[contract]") {
+  const Scope scope{.formats = Formats::only_auto, .types = {SPLA_TYPE_F64}};
+  sweep(power_law(400, 3000), scope, [](const Case &test) {
+    constexpr int kThreads = 16;
+    const Arrays arrays(test.backend, test.sample, test.type);
+    std::shared_ptr<spla_matrix> matrix = arrays.make_matrix();
+    const Plan plan = test.plan_of(matrix.get());
+    std::deque<Lane> lanes;
+    while (lanes.size() < kThreads) lanes.emplace_back(test, lanes.size());
+    std::vector<std::future<void>> threads;
+    for (const Lane &lane : lanes) {
+      threads.push_back(std::async(std::launch::async, [&, shared = matrix]() mutable {
+        void *stream = lane.stream.get();
+        int64_t entries = 0;
+        spla_matrix *scaled = nullptr;
+        EXPECT_OK(spla_matrix_count_exported(shared.get(), stream, &entries));
+        EXPECT(entries == test.sample.entries());
+        EXPECT_OK(spla_matrix_row_norms(shared.get(), SPLA_NORM_1, lane.y.view(), stream));
+        EXPECT_OK(spla_matrix_scale(shared.get(), nullptr, nullptr, stream, &scaled));
+        lane.multiply(test, test.plan_of(Matrix(scaled).get()));
+        const Plan own = test.plan_of(shared.get());
+        shared.reset();
+        lane.multiply(test, own);
+        lane.multiply(test, test.clone(plan));
+      }));
+    }
+    matrix.reset();
+    for (std::future<void> &thread : threads) thread.get();
+  });
 }
 
 TEST_CASE("contract 11: each thread has its own last error", "[contract]") {
