@@ -35,7 +35,8 @@ class Comparison {
   using Call = std::function<void()>;
 
   explicit Comparison(const std::string &title) {
-    std::printf("\n%-44s %10s %10s %12s\n", title.c_str(), "ours, us", "NVIDIA, us", "ours/NVIDIA");
+    std::printf("\n%-44s %10s %10s %12s  %s\n", title.c_str(), "ours, us", "NVIDIA, us",
+                "ours/NVIDIA", "each until it returns, us");
   }
 
   // `restore` comes before each batch of calls, untimed, for those that overwrite their input.
@@ -43,21 +44,21 @@ class Comparison {
       const std::string &group, const std::string &name, const Call &ours, const Call &theirs,
       const Call &restore = [] {}) {
     constexpr int calls = 20;
-    std::vector<double> seconds[2];
+    std::vector<double> seconds[2], on_host[2];
     for (int turn = 0; turn < 2 * replays; ++turn) {
       restore();
       check_cuda(cudaDeviceSynchronize(), "waiting");
-      seconds[turn % 2].push_back(seconds_for([&] {
-                                    for (int call = 0; call < calls; ++call)
-                                      (turn % 2 == 0 ? ours : theirs)();
-                                    check_cuda(cudaDeviceSynchronize(), "running the calls");
-                                  }) /
-                                  calls);
+      const double queued = seconds_for(turn % 2 == 0 ? ours : theirs, calls);
+      const double waited =
+          seconds_for([] { check_cuda(cudaDeviceSynchronize(), "running the calls"); });
+      on_host[turn % 2].push_back(queued);
+      seconds[turn % 2].push_back(queued + waited / calls);
     }
     const double own = median(seconds[0]), other = median(seconds[1]);
     ratios_[group].push_back(own / other);
-    std::printf("%-15s %-28s %10.1f %10.1f %12.3f\n", group.c_str(), name.c_str(), own * 1e6,
-                other * 1e6, own / other);
+    std::printf("%-15s %-28s %10.1f %10.1f %12.3f %8.1f %8.1f\n", group.c_str(), name.c_str(),
+                own * 1e6, other * 1e6, own / other, median(on_host[0]) * 1e6,
+                median(on_host[1]) * 1e6);
     std::fflush(stdout);
   }
 
