@@ -25,6 +25,19 @@ CombineMatrices copying(const Matrices &to, const Matrices &from) {
   return {to, from, {}, {1, 0}, {}};
 }
 
+void write_lists(Backend &backend, void *lists, const Matrices &out, void *a, int64_t a_stride,
+                 Stream stream) {
+  static_assert(SPLA_BATCHED_WORKSPACE_BYTES == 2 * sizeof(void *));
+  const int64_t element = type_bytes(out.type);
+  const ListMatrices step{static_cast<char *>(out.data),
+                          static_cast<char *>(a),
+                          out.batch_stride * element,
+                          a_stride * element,
+                          out.batches,
+                          static_cast<void **>(lists)};
+  backend.run_step({step}, out.batches, stream);
+}
+
 }  // namespace
 
 bool is_by_column(const Matrices &matrices) {
@@ -47,6 +60,12 @@ void combine(Backend &backend, const CombineMatrices &operands, Stream stream) {
   backend.run_step({step}, step.out.elements(), stream);
 }
 
+void make_ready(Backend &backend, ListWorkspace workspace, const Matrices &out, const Matrices &a,
+                Stream stream) {
+  if (workspace.data != nullptr && !workspace.is_ready)
+    write_lists(backend, workspace.data, out, a.data, a.batch_stride, stream);
+}
+
 BlasMatrices BlasStaging::input(const Matrices &matrices) {
   if (const std::optional<BlasMatrices> in_place = blas_form(matrices)) return *in_place;
   const Matrices copy = packed_like(matrices);
@@ -65,23 +84,16 @@ BlasCall BlasStaging::output(const Matrices &out, bool is_read) {
           .out = as_stored(result_, SPLA_OPERATION_PLAIN)};
 }
 
-void BlasStaging::list_matrices(BlasCall &call, ListWorkspace workspace) {
-  static_assert(SPLA_BATCHED_WORKSPACE_BYTES == 2 * sizeof(void *));
-  if (workspace.data == nullptr)
-    workspace.data = allocate(int64_t{call.batches} * SPLA_BATCHED_WORKSPACE_BYTES);
-  auto *const lists = static_cast<void **>(workspace.data);
-  call.out.list = lists;
-  call.a.list = lists + call.batches;
-  // What this call has allocated lies elsewhere than last time.
-  if (workspace.is_ready && arrays_.empty()) return;
-  const int64_t element = type_bytes(call.type);
-  const ListMatrices step{static_cast<char *>(call.out.data),
-                          static_cast<char *>(call.a.data),
-                          call.out.batch_stride * element,
-                          call.a.batch_stride * element,
-                          call.batches,
-                          lists};
-  backend_.run_step({step}, call.batches, stream_);
+void BlasStaging::list_matrices(BlasCall &call, const Matrices &a, ListWorkspace workspace) {
+  // The caller's workspace outlives the copies, so it never lists them.
+  const bool needs_own =
+      workspace.data == nullptr || call.out.data != out_.data || call.a.data != a.data;
+  void *const lists =
+      needs_own ? allocate(int64_t{call.batches} * SPLA_BATCHED_WORKSPACE_BYTES) : workspace.data;
+  if (needs_own) write_lists(backend_, lists, result_, call.a.data, call.a.batch_stride, stream_);
+  make_ready(backend_, workspace, out_, a, stream_);
+  call.out.list = static_cast<void **>(lists);
+  call.a.list = call.out.list + call.batches;
 }
 
 void *BlasStaging::allocate(int64_t bytes) {

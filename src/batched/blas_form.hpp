@@ -18,6 +18,11 @@ std::optional<BlasMatrices> blas_form(const Matrices &matrices);
 // Queues out = alpha a + beta b, for any layouts.
 void combine(Backend &backend, const CombineMatrices &operands, Stream stream);
 
+// Lists the matrices of `out`, and then any of `a`, in a workspace that is not ready. Every call
+// does so, needed or not: the next one may have other scalars and operations, and rely on it.
+void make_ready(Backend &backend, ListWorkspace workspace, const Matrices &out, const Matrices &a,
+                Stream stream);
+
 // The copies and lists of one call. It blocks only once it has had to allocate.
 class BlasStaging {
  public:
@@ -26,8 +31,8 @@ class BlasStaging {
   BlasMatrices input(const Matrices &matrices);
   // A call with the sizes and the place of `out`, or of a copy, which `finish` brings back.
   BlasCall output(const Matrices &out, bool is_read);
-  // Sets the lists of `out` and, if it is there, `a`.
-  void list_matrices(BlasCall &call, ListWorkspace workspace);
+  // Sets the call's lists. `a` is the input that it was given, if any.
+  void list_matrices(BlasCall &call, const Matrices &a, ListWorkspace workspace);
   void *allocate(int64_t bytes);
 
   // Where BLAS writes.

@@ -106,7 +106,10 @@ void batched_geam(Backend &backend, BatchedOperands operands, Stream stream) {
 
 void batched_trsm(Backend &backend, BatchedOperands operands, Stream stream) {
   Blas &blas = backend.blas(stream);
-  if (is_zero(operands.alpha)) return combine(backend, {operands.out, {}, {}, {}, {}}, stream);
+  if (is_zero(operands.alpha)) {
+    make_ready(backend, operands.workspace, operands.out, operands.a, stream);
+    return combine(backend, {operands.out, {}, {}, {}, {}}, stream);
+  }
   Triangle triangle = operands.triangle;
   const bool transposes = pays_to_transpose(operands);
   if (transposes) {
@@ -118,7 +121,7 @@ void batched_trsm(Backend &backend, BatchedOperands operands, Stream stream) {
   call.a = staging.input(operands.a);
   call.alpha = operands.alpha;
   if (call.a.operation != SPLA_OPERATION_PLAIN) triangle.upper = !triangle.upper;
-  staging.list_matrices(call, operands.workspace);
+  staging.list_matrices(call, operands.a, operands.workspace);
   if (operands.pivots != nullptr) {
     const Matrices sides = transposes ? staging.result().transposed() : staging.result();
     backend.run_step({ExchangeRows{sides, operands.pivots}}, sides.columns * sides.batches, stream);
@@ -135,7 +138,7 @@ SingularMatrices batched_getrf(Backend &backend, const BatchedOperands &operands
   if (info == nullptr)
     info = static_cast<int32_t *>(staging.allocate(batches * int64_t{sizeof(int32_t)}));
   BlasCall call = staging.output(operands.out, true);
-  staging.list_matrices(call, operands.workspace);
+  staging.list_matrices(call, operands.a, operands.workspace);
   blas.getrf(call, operands.pivots, info, stream);
   staging.finish();
   return operands.info == nullptr ? read_info(backend, info, batches, stream) : SingularMatrices{};

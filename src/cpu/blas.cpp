@@ -158,9 +158,10 @@ void solve_tile(const BlasCall &call, Triangle triangle, Copies<T> &copies, cons
   a.load(copies.a, at.rows, at.rows);
   if (triangle.unit_diagonal) copies.a.diagonal().setOnes();
   x.load(copies.out, at.rows, at.columns);
+  // Scaled first, as in BLAS: the unscaled solution may be out of the type's range.
+  copies.out = copies.out.unaryExpr([&](T value) { return times(call.alpha, value); });
   copies.a.template triangularView<Eigen::Lower>().solveInPlace(copies.out);
-  x.store(at.rows, at.columns,
-          [&](int64_t i, int64_t j) { return times(call.alpha, copies.out(i, j)); });
+  x.store(at.rows, at.columns, [&](int64_t i, int64_t j) { return copies.out(i, j); });
 }
 
 template <class T>

@@ -426,6 +426,45 @@ TEST_CASE("batched: a workspace that is ready gives the same bits", "[batched]")
   for_each_vector_type(check, {SPLA_TYPE_F64});
 }
 
+TEST_CASE("batched: a workspace is ready after a call that copied, or solved nothing",
+          "[batched]") {
+  const auto check = [](const Case &test) {
+    const Batch values = random_batch(test, 5, 5, 3, 1);
+    const Dense a = placed(test, values, by_row);
+    Dense out = placed(test, values, by_column);
+    Operands call(test, &a, nullptr, out), adjoint = call, scaled_to_zero = call;
+    adjoint.a_operation = SPLA_OPERATION_ADJOINT;
+    const Scalar zero = 0;
+    scaled_to_zero.alpha = &zero;
+    EXPECT_OK(run(test, spla_batched_trsm, call));
+    const Bytes expected = out.bits();
+    call.flags = SPLA_BATCHED_WORKSPACE_READY;
+    for (Operands *first : {&adjoint, &scaled_to_zero}) {
+      const Buffer workspace = make_workspace(test.backend, 3 * SPLA_BATCHED_WORKSPACE_BYTES);
+      first->workspace = call.workspace = workspace.data();
+      first->workspace_bytes = call.workspace_bytes = 3 * SPLA_BATCHED_WORKSPACE_BYTES;
+      EXPECT_OK(run(test, spla_batched_trsm, *first));
+      out.write(values.values);
+      EXPECT_OK(run(test, spla_batched_trsm, call));
+      EXPECT(out.bits() == expected);
+    }
+  };
+  for_each_vector_type(check, {SPLA_TYPE_COMPLEX128});
+}
+
+TEST_CASE("batched: trsm scales before it solves", "[batched]") {
+  const auto check = [](const Case &test) {
+    const Scalar tiny = std::ldexp(1.0, -60), huge = std::ldexp(1.0, 100);
+    const Dense a = placed(test, {1, 1, 1, {tiny}}, by_column);
+    const Dense out = placed(test, {1, 1, 1, {huge}}, by_column);
+    Operands call(test, &a, nullptr, out);
+    call.alpha = &tiny;
+    EXPECT_OK(run(test, spla_batched_trsm, call));
+    EXPECT(out.read() == Scalars{huge});
+  };
+  for_each_vector_type(check, {SPLA_TYPE_F32});
+}
+
 TEST_CASE("batched: each allocation fails in turn, and the bits do not depend on the threads",
           "[batched]") {
   const auto check = [](const Case &test) {
