@@ -89,13 +89,16 @@ static PetscErrorCode find_share(MPI_Comm ranks, NodeShare *share) {
   PetscFunctionReturn(0);
 }
 
-static bool is_set(const char *variable) {
+// libspla ignores anything else, and would take every core.
+static bool is_count(const char *variable, const char *endings) {
   const char *value = getenv(variable);
-  return value != NULL && *value != '\0';
+  char *end = NULL;
+  return value != NULL && strtol(value, &end, 10) > 0 &&
+         strchr(endings, end[strspn(end, " \t\r\n")]) != NULL;
 }
 
 static int32_t share_of_threads(const NodeShare *share, Failure *failure) {
-  if (is_set("SPLA_NUM_THREADS") || is_set("OMP_NUM_THREADS")) return 0;
+  if (is_count("SPLA_NUM_THREADS", "") || is_count("OMP_NUM_THREADS", ",")) return 0;
   spla_context *alone = NULL;
   spla_context_info info = {.size = sizeof info};
   if (succeeded(spla_context_create(NULL, &alone), failure))

@@ -38,6 +38,12 @@ static PetscErrorCode check_cores(void) {
   const int ranks = last_rank() + 1;
   pretence = (Pretence){.cores = 12, .default_threads = 12};
   PetscCall(check_share("threads: %d;", 12 / ranks));
+  const char *no_counts[] = {"0", "-2", "many", "3x"};
+  for (size_t index = 0; index < PETSC_STATIC_ARRAY_LENGTH(no_counts); ++index) {
+    setenv("SPLA_NUM_THREADS", no_counts[index], 1);
+    PetscCall(check_share("threads: %d;", 12 / ranks));
+  }
+  unsetenv("SPLA_NUM_THREADS");
   pretence.first_core = 12 * own_rank();
   PetscCall(check_share("threads: %d;", 12));
   pretence.first_core = 12 * (own_rank() / 2);
