@@ -124,7 +124,7 @@ Dense read_batches(const spla_dense *given, int32_t default_type, const char *na
 Dense read_dense(const spla_dense *given, int32_t default_type, const char *name) {
   const Dense view = read_batches(given, default_type, name);
   require(view.batches == 1, name, ".batches is ", view.batches,
-          " but only products take batches; pass one batch");
+          " but this call takes no batches; pass one batch");
   return view;
 }
 

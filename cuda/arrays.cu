@@ -1,4 +1,8 @@
-// Element-wise kernels: a thread for each element, striding over the grid.
+// Kernels that check, convert or move the elements of flat arrays.
+//
+// Work    A thread for each element, striding over the grid; but `gather` has a block for each tile
+//         of its map.
+// Holds   The first bad index is a minimum, so it does not depend on the order of the threads.
 #include "cuda/launch.cuh"
 
 namespace libspla::core::gpu {

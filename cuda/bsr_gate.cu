@@ -1,5 +1,8 @@
-// Packs a BSR matrix's values times their blocks' gates. A thread takes 16 bytes where the arrays
-// allow that, and otherwise one element. A block whose gate is zero is not read.
+// A BSR matrix's values times their blocks' gates.
+//
+// Layout  The caller's values, with any stride, become a packed array in the same order.
+// Work    A thread takes 16 bytes where the arrays allow that, and otherwise one element.
+// Holds   A block whose gate is zero is not read.
 #include "cuda/bsr.hpp"
 #include "cuda/launch.cuh"
 

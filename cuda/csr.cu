@@ -1,4 +1,8 @@
 // Cuts CSR arrays into tiles, which is all their planning, and launches csr_tiles.cuh.
+//
+// Layout  The first entry and row of each tile, and of one past the last.
+// Work    A thread for each tile's start.
+// Holds   A start depends on the offsets alone.
 #include "cuda/csr_columns.hpp"
 #include "cuda/csr_tiles.cuh"
 #include "plan/storage.hpp"

@@ -1,4 +1,5 @@
-// All that the core asks of a device. src/cpu/ and cuda/ implement it.
+// What the core asks of a device. src/cpu/ and cuda/ implement it. Only the planning of the CPU's
+// own packets, which no other device can take, is called directly.
 #pragma once
 
 #include <memory>

@@ -113,7 +113,7 @@ TEST_CASE("calls other than products refuse batches", "[arguments]") {
   sweep(varied(7, 5), kOneCase, [](const Case &test) {
     const auto expect_refused = [](spla_status status) {
       EXPECT_BAD_ARGUMENT(status);
-      expect_message_has("only products take batches");
+      expect_message_has("this call takes no batches");
     };
     const int64_t entries = test.sample.entries();
     const Dense values = test.random_input(entries, 1, Placement{}.in_batches(2, entries));

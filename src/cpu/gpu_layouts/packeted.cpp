@@ -1,5 +1,5 @@
-// The GPU's packets on the CPU, which is how a machine with no GPU tests them. See packets/ for the
-// CPU's own.
+// The GPU's packets on the CPU, which is how a machine with no GPU tests them. See ../packets/ for
+// the CPU's own.
 //
 // A task is a few slices or one packet. Pieces leave partial sums in the scratch, which a
 // second pass adds in order.
