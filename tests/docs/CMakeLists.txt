@@ -19,6 +19,7 @@ function(add_docs_test source)
 endfunction()
 
 add_docs_test(in_c.c libspla::spla)
+add_docs_test(in_cpp.cpp libspla::spla)
 add_docs_test(with_eigen.cpp libspla::spla Eigen3::Eigen)
 if(TARGET spla_petsc)
   add_docs_test(with_petsc.c libspla::petsc)

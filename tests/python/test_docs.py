@@ -118,13 +118,10 @@ def test_gradients(torch):
 
 
 def test_layers(torch):
-    from libspla.torch import AttentionLayout, block_sparse_attention
-
     device, replacing = on_any_device(torch)
     x = torch.ones(2, 4096, device=device, dtype=torch.bfloat16)
     q = k = v = torch.ones(1, 1, 64 * 64, 8, device=device)
     first = run("block-sparse_1.py", replacing, x=x, q=q, k=k, v=v)
-    names = {"AttentionLayout": AttentionLayout, "block_sparse_attention": block_sparse_attention}
-    second = run("block-sparse_2.py", band=first.band, q=q, k=k, v=v, **names)
+    second = run("block-sparse_2.py", band=first.band, q=q, k=k, v=v)
     for y in first.y, second.y:
         assert_allclose(y.cpu(), 1, rtol=1e-4)
