@@ -40,7 +40,7 @@ class ContentsTest(unittest.TestCase):
         self.addCleanup(self.wheel.close)
 
     def test_one_wheel_serves_every_python(self):
-        self.assertRegex(WHEEL.name, r"^libspla-[\d.]+-py3-none-linux_\w+\.whl$")
+        self.assertRegex(WHEEL.name, r"^libspla-[\d.]+-py3-none-(many)?linux_\w+\.whl$")
 
     def test_numpy_is_the_only_requirement(self):
         folder = f"libspla-{VERSION}.dist-info"
