@@ -10,8 +10,11 @@ static PetscErrorCode assemble_laplacian(PetscInt side, Mat *matrix) {
   const PetscReal weight = (PetscReal)(side + 1) * (side + 1);
   PetscInt first, end;
   PetscFunctionBeginUser;
-  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, order, order, 7, NULL, 6,
-                         NULL, matrix));
+  PetscCall(MatCreate(PETSC_COMM_WORLD, matrix));
+  PetscCall(MatSetSizes(*matrix, PETSC_DECIDE, PETSC_DECIDE, order, order));
+  PetscCall(MatSetFromOptions(*matrix)); /* AIJ, or what -mat_type names */
+  PetscCall(MatSeqAIJSetPreallocation(*matrix, 7, NULL));
+  PetscCall(MatMPIAIJSetPreallocation(*matrix, 7, NULL, 6, NULL));
   PetscCall(MatGetOwnershipRange(*matrix, &first, &end));
   for (PetscInt row = first; row < end; ++row) {
     PetscCall(MatSetValue(*matrix, row, row, 6 * weight, INSERT_VALUES));

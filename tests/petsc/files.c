@@ -31,6 +31,7 @@ static PetscErrorCode distribute(const spla_matrix *whole, const spla_matrix_inf
   PetscCall(MatCreate(PETSC_COMM_WORLD, matrix));
   PetscCall(MatSetSizes(*matrix, rows, PETSC_DECIDE, all_rows, (PetscInt)info->columns));
   PetscCall(MatSetType(*matrix, MATAIJ));
+  PetscCall(MatSetFromOptions(*matrix));
   PetscCall(MatSeqAIJSetPreallocationCSR(*matrix, own, indices + first, values + first));
   PetscCall(MatMPIAIJSetPreallocationCSR(*matrix, own, indices + first, values + first));
   return PetscFree3(offsets, indices, values);
