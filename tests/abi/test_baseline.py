@@ -57,7 +57,11 @@ def changes_in(block):
 @unittest.skipUnless(shutil.which("abidiff"), "abidiff is missing")
 class BaselineTest(unittest.TestCase):
     def test_the_library_keeps_its_name_and_symbols(self):
-        self.assertEqual(abidiff(os.environ["SPLA_LIBRARY"]), "")
+        # Debug information from -g1 has no types, which abidiff takes for void.
+        with tempfile.TemporaryDirectory() as folder:
+            stripped = os.path.join(folder, "libspla.so")
+            subprocess.run(["strip", "-o", stripped, os.environ["SPLA_LIBRARY"]], check=True)
+            self.assertEqual(abidiff(stripped), "")
 
     def test_the_header_keeps_its_types(self):
         self.assertEqual(changes_in(TODAY), "")
