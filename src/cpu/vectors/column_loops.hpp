@@ -29,8 +29,16 @@ template <class Offset, class Cut, class T>
   };
   if (turn.order != nullptr) {
     const bool reads_y = result.beta != 0;
-    for (int64_t place = turn.begin; place < turn.end; ++place)
+    for (int64_t place = turn.begin; place < turn.end; ++place) {
+      // Reordered rows do not look like a stream to the processor's own prefetcher.
+      constexpr int past_this_batch = 1536;
+      const int64_t ahead = int64_t{offsets[place]} + past_this_batch;
+      __builtin_prefetch(rows.indices + ahead);
+      unrolled<sizeof(T) / sizeof(int32_t)>([&](auto line) {
+        __builtin_prefetch(rows.values + ahead + line * line_bytes / sizeof(T));
+      });
       multiply((place & -most_runs) + turn.order[place], reads_y);
+    }
   } else if (result.beta != 0) {
     for (int64_t row = turn.begin; row < turn.end; ++row) multiply(row, true);
   } else {
