@@ -17,6 +17,8 @@ if [[ $machine != x86_64 ]] || ! command -v micromamba >/dev/null; then
   exit 1
 fi
 [[ -d $tools ]] || micromamba create --quiet --yes --prefix "$tools" -c conda-forge "${packages[@]}"
+# conda-forge's GCC would put its own folder on every binary's search path.
+sed -i 's/%{!static:-rpath [^}]*}//' "$tools"/lib/gcc/*/*/specs
 
 build() (
   local compilers=$tools/bin/$machine-conda-linux-gnu version folder
@@ -28,7 +30,7 @@ build() (
   python -m build --no-isolation --sdist --outdir dist
   python -m build --no-isolation --wheel --outdir "$work/wheel" -Cbuild-dir="$work/objects" \
     -Ccmake.define.{SPLA_REQUIRE_CUDA=ON,SPLA_PETSC=OFF,SPLA_SCS=ON} \
-    -Ccmake.define.CMAKE_EXE_LINKER_FLAGS=-static-libstdc++
+    -Ccmake.define.CMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -Wl,-rpath-link,$tools/lib"
   auditwheel repair --plat "manylinux_2_28_$machine" --only-plat --wheel-dir dist "$work"/wheel/*.whl
 
   # The same objects, linked again. libspla_scs and libspla_petsc are left out, since they must be
