@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(libspla VERSION 0.1.0 LANGUAGES C CXX
+project(libspla VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Sparse matrix products on the CPU and on NVIDIA GPUs, behind a C ABI")
 
 option(SPLA_BUILD_TOOLS "Build the spla command" ON)
 option(SPLA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(SPLA_COVERAGE "Count the lines of the library that run, for gcov" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -45,6 +46,10 @@ check_cxx_compiler_flag(${padded_jumps} SPLA_CAN_PAD_JUMPS)
 if(SPLA_CAN_PAD_JUMPS)
   set_property(SOURCE src/cpu/vectors/avx2.cpp src/cpu/vectors/avx512.cpp APPEND
                PROPERTY COMPILE_OPTIONS ${padded_jumps} -falign-loops=32)
+endif()
+if(SPLA_COVERAGE)
+  target_compile_options(spla_core PRIVATE --coverage -fprofile-update=atomic)
+  target_link_options(spla_core PUBLIC --coverage)
 endif()
 if(SPLA_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp cuda/tiles/*.cu cuda/tiles/*.cpp

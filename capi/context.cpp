@@ -66,9 +66,9 @@ int32_t spla_version(void) {
 }
 
 spla_status spla_get_build_info(spla_build_info *info) {
-  static_assert(SPLA_VERSION_MAJOR == 0 && SPLA_VERSION_MINOR == 1 && SPLA_VERSION_PATCH == 0);
+  static_assert(SPLA_VERSION_MAJOR == 1 && SPLA_VERSION_MINOR == 0 && SPLA_VERSION_PATCH == 0);
   return guard(__func__, [&] {
-    fill_struct(info, {0, gpu::toolkit_version(), "0.1.0", gpu::architectures()}, "info");
+    fill_struct(info, {0, gpu::toolkit_version(), "1.0.0", gpu::architectures()}, "info");
   });
 }
 

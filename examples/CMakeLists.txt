@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(libspla_examples LANGUAGES C CXX)
 
 if(NOT TARGET libspla::spla)
-  find_package(libspla 0.1 REQUIRED)
+  find_package(libspla 1.0 REQUIRED)
 endif()
 
 add_executable(example_c multiply.c)

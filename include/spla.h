@@ -35,7 +35,7 @@ extern "C" {
 
 /* ---- Version and errors ---------------------------------------------------------------------- */
 
-enum { SPLA_VERSION_MAJOR = 0, SPLA_VERSION_MINOR = 1, SPLA_VERSION_PATCH = 0 };
+enum { SPLA_VERSION_MAJOR = 1, SPLA_VERSION_MINOR = 0, SPLA_VERSION_PATCH = 0 };
 
 typedef int32_t spla_status;
 enum {
@@ -70,7 +70,7 @@ const char *spla_last_error(void);
 typedef struct spla_build_info {
   uint32_t size;
   int32_t cuda_version;           /* the toolkit's, as 13000 for 13.0; 0 in a CPU-only build */
-  const char *version;            /* "0.1.0"; static */
+  const char *version;            /* as "1.0.0"; static */
   const char *cuda_architectures; /* in CMake's notation, as "80-real 90"; static */
 } spla_build_info;
 

@@ -14,8 +14,8 @@ from ctypes import (
 )
 from typing import Any
 
-SPLA_VERSION_MAJOR = 0
-SPLA_VERSION_MINOR = 1
+SPLA_VERSION_MAJOR = 1
+SPLA_VERSION_MINOR = 0
 SPLA_VERSION_PATCH = 0
 
 SPLA_OK = 0

@@ -58,7 +58,7 @@ def test_pickle_has_a_version():
         object.__new__(libspla.Matrix).__setstate__({**state, "version": 1000})
 
 
-# Made by libspla 0.1.0 with NumPy 1.21. Never make it again: users have files like it.
+# Made with NumPy 1.21. Never make it again: users have files like it.
 VERSION_1 = """
 gASVngMAAAAAAABdlCiMB2xpYnNwbGGUjAZNYXRyaXiUk5QpgZR9lCiMB3ZlcnNpb26USwGMBmxheW91dJSMA2NzY5SMBXNo
 YXBllEsCSwOGlIwFbWFqb3KUjBVudW1weS5jb3JlLm11bHRpYXJyYXmUjAxfcmVjb25zdHJ1Y3SUk5SMBW51bXB5lIwHbmRh
