@@ -13,7 +13,7 @@ from ._cg import cg
 from ._cg_info import CGInfo
 from ._constructors import bsr, coo, csc, csr, matrix, read
 from ._layer import LayerProducts
-from ._library import Error, include_dir, library_path
+from ._library import Error, FileError, include_dir, library_path
 from ._library import version as __version__
 from ._matrix import Matrix
 from ._memory import DeviceArray
@@ -24,6 +24,7 @@ __all__ = [
     "CGInfo",
     "DeviceArray",
     "Error",
+    "FileError",
     "LayerProducts",
     "Matrix",
     "NormalOperator",

@@ -11,6 +11,7 @@ from ._context import Context, context_for
 from ._entries import Entries, any_view, checked_block, checked_shape, in_blocks
 from ._hints import block_class
 from ._memory import to_host
+from ._pickling import require_version
 from ._planning import make_plans
 from ._plans import Allowances, Key, Plans
 from ._types import HostArray
@@ -80,8 +81,7 @@ class BlockPattern:
         return {"version": 1, **fields, **self.allowances._asdict()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] != 1:
-            raise ValueError(f"the pickled layout has version {state['version']}; upgrade libspla")
+        require_version(state, 1)
         allowances = Allowances(state["finite_inputs"], state["tf32"])
         rows, columns = state["rows"], state["columns"]
         BlockPattern.__init__(self, rows, columns, state["block"], state["shape"], allowances)

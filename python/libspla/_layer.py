@@ -89,6 +89,14 @@ class LayerProducts:
             *self.shape, *self.weight_shape
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self._pattern.__getstate__(), "feature_axis": self._feature_axis}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._pattern = object.__new__(BlockPattern)
+        self._pattern.__setstate__(state)
+        self._feature_axis = state["feature_axis"]
+
     def forward(self, x: Any, weights: Any, out: Any = None, *, gate: Any = None) -> Any:
         """y = W x. Returns out, or a new array of x's kind."""
         return self._compute({"x": x, "weights": weights}, gate, out)

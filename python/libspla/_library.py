@@ -26,6 +26,12 @@ class Error(RuntimeError):
         self.status = status
 
 
+class FileError(Error, OSError):
+    """A file cannot be opened, read or written."""
+
+    __module__ = "libspla"
+
+
 def library_path() -> str:
     """The path of the libspla.so that this package loaded."""
     return _PATH
@@ -68,7 +74,8 @@ def check(status: int) -> None:
         raise ValueError(message)
     if status == _abi.SPLA_ERROR_SINGULAR:
         raise np.linalg.LinAlgError(message)
-    raise Error(message, lib.spla_status_name(status).decode())
+    kind = FileError if status == _abi.SPLA_ERROR_FILE else Error
+    raise kind(message, lib.spla_status_name(status).decode())
 
 
 def sized(struct: type[Struct], **fields: Any) -> Struct:

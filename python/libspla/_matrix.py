@@ -100,7 +100,7 @@ class Matrix:
     ) -> Any:
         """alpha A x + beta out, on x's current stream. Returns out, or a new array.
 
-        `values` stand in for the matrix's own, in the order of to_scipy().data. Their axes before
+        `values` stand in for the matrix's own, in the order of update_values. Their axes before
         the last, and x's before the last two, are batches that broadcast as in numpy.matmul.
         """
         plans = self._store.plans.get(self._key)
@@ -176,6 +176,8 @@ class Matrix:
         product  "own", with the matrix's values; "external", with `values`; or "sampled", for sddmm
         dtype    the result's; by default the matrix's
         """
+        if transpose not in (False, True):
+            raise TypeError(f"transpose is {transpose!r}; pass a bool, and a width as columns=")
         if not 1 <= operator.index(columns) < 2**63:
             raise ValueError(f"columns is {columns}, but must be at least 1")
         if order not in ("C", "F"):
@@ -197,7 +199,10 @@ class Matrix:
         return self
 
     def update_values(self, values: Any) -> None:
-        """Replaces the values, in the order of to_scipy().data, for every view of the matrix."""
+        """Replaces the values, for every view of the matrix.
+
+        Their order is that of to_scipy().data, except that partial blocks count in full.
+        """
         store = self._store
         if self._key.conjugated:
             raise ValueError("this is a conjugated view; update the matrix that it came from")

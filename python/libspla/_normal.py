@@ -114,7 +114,7 @@ class NormalOperator:
         self._multiply(source, result)
         return vectors.fetch(result.pointer, context.stream)
 
-    __matmul__ = dot = rmatvec = matvec
+    __matmul__ = dot = matvec
 
     def _multiply(self, x: View, y: View) -> None:
         context, (plans, system) = self._context, self._planned(x.type)

@@ -64,12 +64,16 @@ def _entries(state: dict[str, Any]) -> Entries:
     return entries
 
 
-def restore(state: dict[str, Any]) -> tuple[Store, bool, bool]:
-    if state.get("version") not in range(1, VERSION + 1):
+def require_version(state: dict[str, Any], newest: int) -> None:
+    if state.get("version") not in range(1, newest + 1):
         raise ValueError(
             f"the pickle has version {state.get('version')}, but this libspla reads up to "
-            f"{VERSION}; upgrade libspla"
+            f"{newest}; upgrade libspla"
         )
+
+
+def restore(state: dict[str, Any]) -> tuple[Store, bool, bool]:
+    require_version(state, VERSION)
     state = {**_ADDED, **state}
     context, type = _context(state["device"]), state["type"]
     format = "auto" if state["format"] == "vendor" and context.gpu is None else state["format"]

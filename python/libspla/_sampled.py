@@ -46,7 +46,7 @@ def sddmm(
 ) -> Any:
     """alpha (left @ right) at A's stored positions, plus beta out, on left's current stream.
 
-    The result's last axis has A.nnz elements, in the order of A.to_scipy().data. Axes before the
+    The result's last axis has A.nnz elements, in the order of A.update_values. Axes before the
     operands' last two are batches, as in numpy.matmul. A's values and dtype play no part.
     """
     if not isinstance(A, Matrix):

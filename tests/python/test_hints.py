@@ -169,3 +169,8 @@ def test_a_capture_borrows_the_nearest_plan(gpu_classes, hints, monkeypatch):
     assert hints[4:] == []
     A.prepare(columns=32)
     assert hints[4:] == [(32, "C")]
+
+
+def test_a_width_in_the_place_of_transpose_is_refused():
+    with pytest.raises(TypeError, match="columns="):
+        libspla.coo([0], [0], [1.0], (1, 1)).prepare(32)

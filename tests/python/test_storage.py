@@ -137,6 +137,9 @@ def test_bad_files(tmp_path):
         with pytest.raises(libspla.Error, match=r"A\.mtx") as refusal:
             action()
         assert refusal.value.status == "SPLA_ERROR_FILE"
+        again = pickle.loads(pickle.dumps(refusal.value))
+        assert isinstance(again, OSError)
+        assert (again.status, str(again)) == ("SPLA_ERROR_FILE", str(refusal.value))
     path.write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 1.0\n")
     with pytest.raises(ValueError, match="line 3"):
         libspla.read(path)

@@ -93,7 +93,9 @@ def test_the_pieces(torch, device, dtype, heads):
         weights = layout.to_dense(dense[0])
         expected = with_gradients((weights.mT if transposed else weights) @ dense[1], *dense)
         assert_near(
-            with_gradients(layout.matmul(scores, x, transposed), scores, x), expected, dtype
+            with_gradients(layout.matmul(scores, x, transpose=transposed), scores, x),
+            expected,
+            dtype,
         )
 
 
@@ -105,7 +107,7 @@ def test_gradcheck(torch, device, heads):
     assert torch.autograd.gradcheck(attend, (q, k, v))
 
     def products(q, k):
-        return layout.matmul(layout.scores(q, k), q, transposed=True)
+        return layout.matmul(layout.scores(q, k), q, transpose=True)
 
     assert torch.autograd.gradgradcheck(products, (q, k), fast_mode=True)
 

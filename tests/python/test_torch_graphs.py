@@ -22,9 +22,9 @@ def cuda():
 def test_forward_and_backward_in_one_graph(torch, cuda, readiness):
     A, x, values = operator("cuda"), tensor((3, 2), "cuda"), tensor(NNZ, "cuda")
     if readiness == "prepared":
-        A.prepare(2).prepare(2, external=True)
+        A.prepare(columns=2).prepare(columns=2, product="external")
     elif readiness == "prepared for vectors":
-        A.prepare().prepare(external=True)
+        A.prepare().prepare(product="external")
     # torch's own kernels need their warm-up either way, and on a side stream.
     warmed = A if readiness == "warmed" else operator("cuda")
     cuda.synchronize()

@@ -18,5 +18,5 @@ def test_both_passes_use_one_order(torch, device, gpu_classes, hints, order, ext
 
 @pytest.mark.parametrize(("order", "planned"), [(None, "CFCF"), ("C", "CC"), ("F", "FF")])
 def test_prepare_plans_the_orders_named(gpu_classes, hints, order, planned):
-    operator("cpu").prepare(5, order=order)
+    operator("cpu").prepare(columns=5, order=order)
     assert hints == [(8, layout) for layout in planned]

@@ -76,7 +76,7 @@ def test_a_layout_with_no_blocks(torch, device):
 
 @pytest.mark.parametrize("dtype", TYPES)
 def test_gates(torch, device, dtype):
-    layer = Linear(layout_of(3, 4), 16, False, gate=True).to(device, getattr(torch, dtype))
+    layer = Linear(layout_of(3, 4), 16, bias=False, gate=True).to(device, getattr(torch, dtype))
     with torch.no_grad():
         layer.gate.uniform_(-2, 2)[0] = 0
     x = normal((9, 64), device, dtype)

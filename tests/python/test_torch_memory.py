@@ -75,7 +75,9 @@ def test_an_operator_from_inference_mode_can_train(torch, device):
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
 def test_prepare_plans_all_that_training_needs(torch, device, dtype):
     A = operator(device, "float32")
-    A.prepare(2, dtype=dtype).prepare(2, external=True, dtype=getattr(torch, dtype))
+    A.prepare(columns=2, dtype=dtype).prepare(
+        columns=2, product="external", dtype=getattr(torch, dtype)
+    )
     planned = set(A.matrix._store.plans)
     layer(A, tensor((3, 2), device, dtype), tensor(NNZ, device, dtype)).abs().sum().backward()
     assert set(A.matrix._store.plans) == planned

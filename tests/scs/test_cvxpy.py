@@ -178,7 +178,9 @@ def test_warm_start_survives_pickling():
     data, chain, _ = quadratic().get_problem_data(SCS())
     cache = {}
     assert chain.solver.solve_via_data(data, True, False, {}, cache)["info"]["iter"] > 0
-    solver, cache = pickle.loads(pickle.dumps((chain.solver, cache)))
+    stored = pickle.dumps((chain.solver, cache))
+    assert b"libspla.cvxpy._" not in stored
+    solver, cache = pickle.loads(stored)
     assert solver.solve_via_data(data, True, False, {}, cache)["info"]["iter"] == 0
 
 

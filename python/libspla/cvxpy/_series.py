@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._pickling import require_version
 from ._structs import SOLVED
 from ._workspace import Structure, Workspace
 
@@ -9,13 +10,15 @@ from ._workspace import Structure, Workspace
 class Series:
     """Starts from the last solution, and keeps the workspace while only b and c change."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: dict[str, Any] | None = None) -> None:
+        if stored is not None:
+            require_version(stored, 1)
         self._workspace: Workspace | None = None
-        self._start: dict[str, Any] | None = None
+        self._start: dict[str, Any] | None = stored and stored["start"]
 
-    def __getstate__(self) -> dict[str, Any]:
-        """CVXPY pickles and copies this with the problem."""
-        return {"_workspace": None, "_start": self._start}
+    def __reduce__(self) -> tuple[Any, ...]:
+        """CVXPY pickles and copies this with the problem. It comes back as `stored`."""
+        return dict, ({"version": 1, "start": self._start},)
 
     def solve(self, structure: Structure, b: Any, c: Any) -> dict[str, Any]:
         # Only a solve that succeeds gives it back: any other may have driven its scaling astray.

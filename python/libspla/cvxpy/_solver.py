@@ -70,6 +70,8 @@ class SCS(scs_conif.SCS):  # type: ignore[misc]
         cache = {} if solver_cache is None else solver_cache
         if not warm_start or self.name() not in cache:
             cache[self.name()] = Series()
+        elif not isinstance(cache[self.name()], Series):
+            cache[self.name()] = Series(cache[self.name()])
         series: Series = cache[self.name()]
         A, P = _own_copy(data[settings.A]), _own_copy(data.get(settings.P))
         b, cones, rows = data[settings.B], _cones(data[self.DIMS]), A.shape[0]

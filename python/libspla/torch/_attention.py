@@ -80,4 +80,4 @@ def block_sparse_attention(
         scale = max(q.shape[-1], 1) ** -0.5
     if abs(scale) < 1 and real_type(q, k) == torch.float16:  # Unscaled scores could overflow.
         q, scale = q * scale, 1.0
-    return layout.matmul(layout.softmax(layout.scores(q, k), scale, causal, mask), v)
+    return layout.matmul(layout.softmax(layout.scores(q, k), scale, causal=causal, mask=mask), v)

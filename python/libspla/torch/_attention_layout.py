@@ -14,7 +14,9 @@ from torch import Tensor, nn
 from .. import _shapes
 from .._block_pattern import BlockPattern, covered_shape, read_layout
 from .._entries import checked_block
+from .._pickling import require_version
 from .._plans import Allowances
+from .._types import HostArray
 from ._blocks import Blocks
 from ._constants import moved_constant
 from ._operands import checked_shape
@@ -34,6 +36,8 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
     (batch, blocks, side, side), with one head's blocks after another's. `coordinates` holds each
     block's head, row and column.
     """
+
+    __module__ = "libspla.torch"
 
     def __init__(
         self,
@@ -56,27 +60,51 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
                 f"lengths is {self.lengths}, but a layout for each head needs whole blocks of "
                 f"{side}; pad the sequences, and mask the padding"
             )
-        allowances = Allowances(bool(finite_inputs), bool(tf32))
-        self.finite_inputs, self.tf32 = allowances
-        stored = stored[None] if self.heads is None else stored
-        heads, rows, columns = stored.nonzero()
+        coordinates = np.stack((stored[None] if self.heads is None else stored).nonzero())
+        self._adopt(coordinates, Allowances(bool(finite_inputs), bool(tf32)))
+        device = layout.device if isinstance(layout, Tensor) else None
+        buffer = torch.tensor(coordinates, device=device)
+        self.register_buffer("coordinates", buffer, persistent=False)
+
+    def _adopt(self, coordinates: HostArray, allowances: Allowances) -> None:
+        self._coordinates, self._allowances = coordinates, allowances
+        (heads, rows, columns), (queries, keys), side = coordinates, self.lengths, self.block_size
+        count = 1 if self.heads is None else self.heads
 
         def diagonal(down: int, across: int) -> Blocks:
-            shape = len(stored) * down, len(stored) * across
             places = rows + heads * (down // side), columns + heads * (across // side)
-            return Blocks(BlockPattern(*places, block, shape, allowances))
+            shape = count * down, count * across
+            return Blocks(BlockPattern(*places, (side, side), shape, allowances))
 
         self._products = self._softmax = diagonal(queries, keys)
         if self.heads is not None and queries != keys:
             # So that the matrix's diagonal, which the causal mask follows, is each head's too.
             self._softmax = diagonal(max(queries, keys), max(queries, keys))
-        device = layout.device if isinstance(layout, Tensor) else None
-        self._coordinates = np.stack([heads, rows, columns])
-        coordinates = torch.tensor(self._coordinates, device=device)
-        self.register_buffer("coordinates", coordinates, persistent=False)
+
+    # Every later release must open this: torch's own state, public attributes, and plain values.
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        del state["_products"], state["_softmax"]
+        own = {"coordinates": state.pop("_coordinates"), **state.pop("_allowances")._asdict()}
+        return {**state, "libspla": {"version": 1, **own}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        own = state.pop("libspla")
+        require_version(own, 1)
+        super().__setstate__(state)
+        self._adopt(own["coordinates"], Allowances(own["finite_inputs"], own["tf32"]))
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
         return super()._apply(lambda own: moved_constant(fn, own, self._coordinates), recurse)
+
+    @property
+    def finite_inputs(self) -> bool:
+        return self._allowances.finite_inputs
+
+    @property
+    def tf32(self) -> bool:
+        return self._allowances.tf32
 
     @property
     def blocks(self) -> int:
@@ -98,7 +126,12 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
         return self._products.sample(left, right)
 
     def softmax(
-        self, scores: Tensor, scale: float = 1.0, causal: bool = False, mask: Tensor | None = None
+        self,
+        scores: Tensor,
+        scale: float = 1.0,
+        *,
+        causal: bool = False,
+        mask: Tensor | None = None,
     ) -> Tensor:
         """The softmax of scale * scores over each query's stored keys. With none it is zero.
 
@@ -121,16 +154,16 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
             scores = scores.expand(*batch, -1, -1, -1)
         return self._softmax.softmax(scores, mask, scale, causal)
 
-    def matmul(self, weights: Tensor, v: Tensor, transposed: bool = False) -> Tensor:
+    def matmul(self, weights: Tensor, v: Tensor, *, transpose: bool = False) -> Tensor:
         """weights @ v, or weights.mT @ v: sparse times dense to dense."""
         batch = self._batch_of(weights, "weights")
         queries, keys = self.lengths
-        dense = self._stacked(v, "v", queries if transposed else keys, weights.device)
+        dense = self._stacked(v, "v", queries if transpose else keys, weights.device)
         _shapes.broadcast(batch, tuple(dense.shape[:-2]), "weights and v")
-        result = self._products.matmul(dense, weights, transposed=transposed)
+        result = self._products.matmul(dense, weights, transposed=transpose)
         if self.heads is None:
             return result
-        return result.unflatten(-2, (self.heads, keys if transposed else queries))
+        return result.unflatten(-2, (self.heads, keys if transpose else queries))
 
     def pack_mask(self, mask: Tensor) -> Tensor:
         """A bit for each stored entry of a boolean mask, so that calls need not gather them."""

@@ -56,17 +56,14 @@ class _BlockSparseConv(BlockWeights):
         self.kernel_size = kernel
         self.stride = _for_each_axis(stride, self._axes, "stride", 1)
         self.dilation = _for_each_axis(dilation, self._axes, "dilation", 1)
-        self._spans = [step * (n - 1) + 1 for step, n in zip(self.dilation, kernel, strict=True)]
         self.padding: tuple[int, ...] | str
         if padding == "same" and max(self.stride) == 1:
             self.padding = "same"
-            self._margins = [((span - 1) // 2, span // 2) for span in self._spans]
         elif isinstance(padding, str) and padding != "valid":
             raise ValueError(f'padding is {padding!r}; use sizes, "valid" or, at stride 1, "same"')
         else:
             sizes = 0 if padding == "valid" else padding
             self.padding = _for_each_axis(sizes, self._axes, "padding", 0)
-            self._margins = [(size, size) for size in self.padding]
 
     @classmethod
     def from_dense(
@@ -100,12 +97,16 @@ class _BlockSparseConv(BlockWeights):
 
     def _patches(self, x: Tensor) -> Tensor:
         """(..., *positions, channels) as (..., *output positions, *kernel, whole blocks)."""
+        spans = [s * (n - 1) + 1 for s, n in zip(self.dilation, self.kernel_size, strict=True)]
         margins = [0, -self.in_channels % self.block_size[1]]
-        for before, after in reversed(self._margins):
-            margins += [before, after]
+        for axis in reversed(range(self._axes)):
+            if isinstance(self.padding, str):
+                margins += [(spans[axis] - 1) // 2, spans[axis] // 2]
+            else:
+                margins += [self.padding[axis]] * 2
         x = (nn.functional.pad(x, margins) if any(margins) else x).contiguous()
         first = x.ndim - 1 - self._axes
-        for axis, span in enumerate(self._spans):
+        for axis, span in enumerate(spans):
             if x.shape[first + axis] < span:
                 raise ValueError(
                     f"x has {x.shape[first + axis]} positions with its padding, but the kernel "
@@ -127,6 +128,7 @@ class BlockSparseConv1d(_BlockSparseConv):
     The other arguments are those of BlockSparseLinear, and `finite_inputs` is True by default.
     """
 
+    __module__ = "libspla.torch"
     _axes, _twin = 1, nn.Conv1d
 
 
@@ -136,4 +138,5 @@ class BlockSparseConv2d(_BlockSparseConv):
     The other arguments are those of BlockSparseLinear, and `finite_inputs` is True by default.
     """
 
+    __module__ = "libspla.torch"
     _axes, _twin = 2, nn.Conv2d

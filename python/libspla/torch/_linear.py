@@ -25,12 +25,14 @@ class BlockSparseLinear(BlockWeights):
     tf32           lets float32 factors be rounded to 11 bits, for tensor cores
     """
 
+    __module__ = "libspla.torch"
+
     def __init__(
         self,
         layout: Any,
         block_size: int | tuple[int, int],
-        bias: bool = True,
         *,
+        bias: bool = True,
         feature_axis: int = -1,
         shape: tuple[int, int] | None = None,
         gate: bool = False,

@@ -33,6 +33,8 @@ def _facts_of(store: Store) -> _Facts:
 class Operator:
     """A libspla.Matrix whose products record gradients. Make it outside torch.compile."""
 
+    __module__ = "libspla.torch"
+
     def __init__(self, matrix: Matrix) -> None:
         if not isinstance(matrix, Matrix):
             raise TypeError(
@@ -117,22 +119,23 @@ class Operator:
 
     def prepare(
         self,
-        columns: int = 1,
         *,
+        columns: int = 1,
         order: str | None = None,
-        external: bool = False,
+        product: str = "own",
         dtype: Any = None,
     ) -> "Operator":
         """Plans now for products from both sides and their gradients, with results of `dtype`.
 
-        `external` plans for products with `values`, and for sddmm, instead. `order` plans for one
-        layout and not both: with contiguous tensors, "C" for A @ x and "F" for x @ A.
+        `product` is as in Matrix.prepare, but "external" and "sampled" each plan the other too, for
+        the gradients. `order` plans for one layout and not both: with contiguous tensors, "C" for
+        A @ x and "F" for x @ A.
         """
-        matrix, product = self.matrix, "external" if external else "own"
+        matrix, product = self.matrix, "external" if product == "sampled" else product
         for view in (matrix, matrix.T, matrix.H, matrix.conj()):
             for layout in ("C", "F") if order is None else (order,):
                 view.prepare(columns=columns, order=layout, product=product, dtype=dtype)
-        if external:
+        if product == "external":
             matrix.prepare(product="sampled", dtype=dtype)
         return self
 

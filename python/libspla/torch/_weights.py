@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from .._block_pattern import BlockPattern, covered_shape, read_layout
 from .._entries import checked_block, in_blocks
+from .._pickling import require_version
 from .._plans import Allowances
 from .._types import HostArray
 from ._blocks import Blocks
@@ -78,6 +79,23 @@ class BlockWeights(nn.Module):  # type: ignore[misc]
         shape = self._shape[0], inputs
         pattern = BlockPattern(rows.repeat(taps), columns, self.block_size, shape, self._allowances)
         self._stored, self._blocks = stored, Blocks(pattern)
+
+    # Every later release must open this: torch's own state, public attributes, and plain values.
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        del state["_blocks"]
+        own = {name: state.pop(f"_{name}") for name in ("stored", "shape", "kernel")}
+        own |= state.pop("_allowances")._asdict()
+        return {**state, "libspla": {"version": 1, **own}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        own = state.pop("libspla")
+        require_version(own, 1)
+        super().__setstate__(state)
+        self._shape, self._kernel = own["shape"], own["kernel"]
+        self._allowances = Allowances(own["finite_inputs"], own["tf32"])
+        self._adopt(own["stored"])
 
     @property
     def finite_inputs(self) -> bool:
