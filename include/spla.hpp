@@ -70,7 +70,7 @@ constexpr int32_t index_type_of() {
   return sizeof(Index) == 4 ? SPLA_INDEX_32 : SPLA_INDEX_64;
 }
 
-// A view of a packed row-major array.
+// A view of a packed row-major array, by default where the context computes.
 template <class Value>
 spla_dense dense_view(const Value *data, int64_t rows, int64_t columns = 1,
                       int32_t memory = SPLA_MEMORY_DEFAULT) {
@@ -90,7 +90,8 @@ inline spla_dense batched(spla_dense view, int64_t batches) {
   return view;
 }
 
-// Describes zero-based CSR arrays for Matrix::from_csr.
+// Describes zero-based CSR arrays for Matrix::from_csr. Unlike a dense view's, they are by default
+// on the host, from where a matrix copies them.
 template <class Offset, class Index, class Value>
 spla_sparse csr_view(int64_t rows, int64_t columns, int64_t entries, const Offset *offsets,
                      const Index *column_indices, const Value *values,
@@ -304,6 +305,30 @@ class Matrix {
   std::shared_ptr<spla_matrix> handle_;
 };
 
+namespace detail {
+
+// The library reads and writes scalars in the vectors' type, so Value must be that.
+template <class Value>
+spla_dense as_type(spla_dense view) {
+  if (view.type != SPLA_TYPE_DEFAULT && view.type != TypeOf<Value>::value) {
+    throw Error(SPLA_ERROR_ARGUMENT, "the scalars and the vectors differ in type; use one type");
+  }
+  view.type = TypeOf<Value>::value;
+  return view;
+}
+
+// Without a TypeOf, as for bytes, nothing is known.
+template <class Value, int32_t Known = TypeOf<Value>::value>
+bool is_other_type(int32_t type, int /*preferred*/) {
+  return type != Known;
+}
+template <class Value>
+bool is_other_type(int32_t /*type*/, long /*fallback*/) {
+  return false;
+}
+
+}  // namespace detail
+
 // A plan runs one product at a time, so it moves but does not copy: see clone().
 class Plan {
  public:
@@ -344,6 +369,14 @@ class Plan {
   }
 
   // y = alpha op(A) x + beta y
+  template <class X, class Y>
+  void spmv(double alpha, const X *x, double beta, Y *y, void *stream = nullptr) {
+    const int32_t type = info().type;
+    if (detail::is_other_type<X>(type, 0) || detail::is_other_type<Y>(type, 0)) {
+      throw Error(SPLA_ERROR_ARGUMENT, "x or y does not have the plan's type; use one type");
+    }
+    check(spla_spmv(get(), alpha, x, beta, y, stream));
+  }
   void spmv(double alpha, const void *x, double beta, void *y, void *stream = nullptr) {
     check(spla_spmv(get(), alpha, x, beta, y, stream));
   }
@@ -367,20 +400,6 @@ class Plan {
 
   std::unique_ptr<spla_plan, Destroy> handle_;
 };
-
-namespace detail {
-
-// The library reads and writes scalars in the vectors' type, so Value must be that.
-template <class Value>
-spla_dense as_type(spla_dense view) {
-  if (view.type != SPLA_TYPE_DEFAULT && view.type != TypeOf<Value>::value) {
-    throw Error(SPLA_ERROR_ARGUMENT, "the scalars and the vectors differ in type; use one type");
-  }
-  view.type = TypeOf<Value>::value;
-  return view;
-}
-
-}  // namespace detail
 
 // out = alpha x + beta y
 template <class Value>

@@ -46,6 +46,14 @@ std::string describe_fault(Arguments arguments, const std::vector<Option> &optio
   return formatted("unknown option '%s'", arguments[optind - 1]);
 }
 
+// getopt_long has just taken this option, perhaps from a prefix, which a later option could share.
+void require_full_name(Arguments arguments, const Option &option) {
+  const std::string_view typed = arguments[optind - (optarg == arguments[optind - 1] ? 2 : 1)];
+  const std::string name(typed.substr(0, typed.find('=')));
+  if (name.substr(2) == option.name) return;
+  throw BadInput(formatted("unknown option '%s'; write --%s in full", name.c_str(), option.name));
+}
+
 }  // namespace
 
 std::optional<std::vector<std::string>> parse(Arguments arguments, const Usage &usage) {
@@ -68,9 +76,12 @@ std::optional<std::vector<std::string>> parse(Arguments arguments, const Usage &
   };
   opterr = 0;
   const int count = static_cast<int>(arguments.size());
-  for (int code; (code = getopt_long(count, arguments.data(), letters.c_str(), table.data(),
-                                     nullptr)) != -1;) {
+  while (true) {
+    int index = -1;
+    const int code = getopt_long(count, arguments.data(), letters.c_str(), table.data(), &index);
+    if (code == -1) break;
     if (code == '?') throw mistake(describe_fault(arguments, options));
+    if (index >= 0) require_full_name(arguments, options[index]);
     if (code == 'h') {
       print_help(arguments[0], usage, options);
       return std::nullopt;

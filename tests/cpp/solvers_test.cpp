@@ -35,6 +35,17 @@ TEST_CASE("a solver outlives its plan, and throws unless it converges") {
   CHECK_THROWS_AS(solver.try_solve(b.view(), b.view()), Error);
 }
 
+TEST_CASE("a product refuses vectors of another type than its plan's") {
+  const Context context(SPLA_DEVICE_AUTO);
+  Buffer<double> x(context, Doubles{1, 2}), y(context, 2);
+  Buffer<float> narrow(context, 2);
+  Plan plan(pair(context));
+  CHECK_THROWS_WITH(plan.spmv(1, narrow.data(), 0, y.data()), ContainsSubstring("plan's type"));
+  CHECK_THROWS_WITH(plan.spmv(1, x.data(), 0, narrow.data()), ContainsSubstring("plan's type"));
+  plan.spmv(1, static_cast<const void *>(x.data()), 0, y.data());
+  CHECK(y.to_host() == Doubles{10, 11});
+}
+
 TEST_CASE("progress may stop a solve, or throw") {
   const Context context(SPLA_DEVICE_AUTO);
   Buffer<double> b(context, Doubles{7, 0}), x(context, 2);
