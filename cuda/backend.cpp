@@ -3,7 +3,6 @@
 #include <mutex>
 #include <utility>
 
-#include "cpu/backend.hpp"
 #include "cuda/blas.hpp"
 #include "cuda/downloads.hpp"
 #include "cuda/kernels.hpp"
@@ -12,6 +11,7 @@
 #include "plan/gpu.hpp"
 #include "plan/storage.hpp"
 #include "solvers/cg_device.hpp"
+#include "support/host_memory.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core::gpu {
@@ -29,7 +29,7 @@ class KernelInContext final : public Kernel {
   Scratch scratch() const override {
     Scratch scratch = kernel_->scratch();
     if (!computes_dot()) {
-      scratch.bytes = std::max(scratch.bytes, scratch.free_offset() + dot_scratch_bytes);
+      scratch.bytes = std::max(scratch.bytes, scratch.free_offset() + Backend::dot_workspace_bytes);
     }
     return scratch;
   }
@@ -167,7 +167,7 @@ class CudaBackend final : public Backend {
       case cudaMemoryTypeHost:
         return attributes.devicePointer == pointer ? Place::pinned : Place::host;
       default:
-        if (cpu::host_can_read(pointer)) return Place::host;
+        if (host_can_read(pointer)) return Place::host;
         // Memory that a graph allocates is not mapped until the graph runs.
         return is_capturing(stream) ? Place::device : Place::unknown;
     }
@@ -289,7 +289,7 @@ class CudaBackend final : public Backend {
   }
 
   int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) override {
-    return matrix.scatters() ? matrix.result_rows() * type_bytes(sum_type(matrix.type))
+    return matrix.scatters() ? matrix.scattered_sums_bytes()
                              : unplanned_csr_bytes(matrix.csr, matrix.type);
   }
 
@@ -338,7 +338,7 @@ class CudaBackend final : public Backend {
     const CurrentBesideCaptures scope(device_);
     return std::make_unique<SamplerInContext>(
         device_,
-        with_tensor_cores(make_bsr_sampler(bsr, type, options, storage, traits()),
+        with_tensor_cores(make_bsr_sampler(bsr, type, options, storage),
                           {*this, bsr, type, options, storage.stream()}, storage, options.reason));
   }
 

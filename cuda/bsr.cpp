@@ -92,8 +92,7 @@ std::unique_ptr<Kernel> make_bsr_kernel(const BsrView &view, int32_t type,
 }
 
 std::unique_ptr<Sampler> make_bsr_sampler(const BsrView &view, int32_t type,
-                                          const BsrOptions &options, Storage &storage,
-                                          const DeviceTraits & /*device*/) {
+                                          const BsrOptions &options, Storage &storage) {
   return std::make_unique<BsrSampler>(view, type, options, storage);
 }
 

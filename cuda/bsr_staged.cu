@@ -3,8 +3,7 @@
 // Layout  A slab is a tile's rows of one block row. Its inner positions are the columns of its
 //         blocks, one block after another, each padded to whole quads. There is no scratch.
 // Work    A thread block for each slab, tile of columns and batch. Neighbours have the same
-// columns,
-//         so they find X in L2. A thread reads its next block's index a stage before it needs it.
+//         columns, so they find X in L2. A thread reads its next block's index a stage early.
 // Holds   Both factors lack the padding, and what lies beyond the matrix's last column.
 #include "cuda/bsr_stages.cuh"
 #include "cuda/bsr_walk.cuh"
@@ -105,8 +104,7 @@ __global__ void __launch_bounds__(stage_threads, Shape::resident_blocks)
     in_values.advance();
     in_x.advance();
   });
-  store_tile(memory, extent, extent, current_value<Sum<T>>(product.alpha),
-             current_value<Sum<T>>(product.beta),
+  store_tile(memory, extent, extent, product.alpha.now<Sum<T>>(), product.beta.now<Sum<T>>(),
              view_from<T>(product.y, batch, first_row, first_column),
              view_from<T>(product.out, batch, first_row, first_column));
 }

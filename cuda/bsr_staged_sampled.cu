@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(stage_threads, Shape::resident_blocks)
   const TileExtent summed{min(stored.rows, matrix.rows - first_row),
                           min(stored.columns, matrix.columns - first_column)};
   const int64_t place = matrix.place(block);
-  Sum<T> alpha = current_value<Sum<T>>(product.alpha);
+  Sum<T> alpha = product.alpha.now<Sum<T>>();
   if (product.gate.data != nullptr) {
     alpha *= static_cast<const Sum<T> *>(product.gate.data)[place * product.gate.stride];
   }
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(stage_threads, Shape::resident_blocks)
         static_cast<T *>(array.data) + (batch * array.batch_stride + entry * array.stride),
         shape.row_stride() * array.stride, shape.column_stride() * array.stride};
   };
-  store_tile(memory, stored, summed, alpha, current_value<Sum<T>>(product.beta), view_of(product.y),
+  store_tile(memory, stored, summed, alpha, product.beta.now<Sum<T>>(), view_of(product.y),
              view_of(product.out));
 }
 

@@ -8,8 +8,7 @@
 //         registers. A warp has all rows of up to 32 columns; warps with the same columns share
 //         each stage's positions. The sums leave through shared memory, along the nearer axis.
 // Holds   What a factor lacks is staged as zeros, and never read. So that no zero meets an Inf,
-// both
-//         factors must lack the same positions. Strides and alignment change no sum's order.
+//         both factors must lack the same positions. Strides and alignment change no sum's order.
 #pragma once
 
 #include "cuda/bsr.hpp"
@@ -199,9 +198,9 @@ class WarpSums {
   S sums_[groups][quad * across] = {};
 };
 
-// The same on tensor cores, in pieces of 16 rows and 8 columns. Lane 4 g + t holds lines g and g +
-// 8 at positions t and t + 4 of a factor's piece, and rows g and g + 8 at columns 2 t and 2 t + 1
-// of the sums. Code for a GPU before sm_80 is never launched.
+// The same on tensor cores, in pieces of 16 rows and 8 columns. Lane 4 g + t holds lines g and
+// g + 8 at positions t and t + 4 of a factor's piece, and rows g and g + 8 at columns 2 t and
+// 2 t + 1 of the sums. Code for a GPU before sm_80 is never launched.
 template <class Shape>
 class WarpSums<Shape, true> {
   static constexpr int down = Shape::rows / 16, across = Shape::warp_columns / 8;
@@ -290,12 +289,6 @@ struct TileExtent {
   __device__ bool has(int row, int column) const { return row < rows && column < columns; }
 };
 
-template <class S>
-__device__ __forceinline__ S current_value(const Scalar &scalar) {
-  return scalar.on_device == nullptr ? from_number<S>(scalar.value)
-                                     : *static_cast<const S *>(scalar.on_device);
-}
-
 // out = alpha sums + beta y within `stored`, where a sum outside `summed` is zero.
 template <class Shape, class T>
 __device__ __forceinline__ void store_tile(const StageMemory<Shape> &memory, TileExtent stored,
@@ -363,11 +356,10 @@ void visit_stage_shape(int32_t type, int32_t side, Staging staging, const Visit 
 // it is the kernel that knows whether it has TF32.
 template <template <class, int, bool> class Shapes, class KernelOf>
 Staging load_staged(int32_t type, int32_t side, Staging wanted, const KernelOf &kernel_of) {
-  cudaFuncAttributes attributes{};
-  visit_stage_shape<Shapes>(type, side, wanted, [&](auto shape) {
-    check(cudaFuncGetAttributes(&attributes, kernel_of(shape)), "load a kernel");
-  });
-  if (wanted != Staging::tf32 || attributes.ptxVersion >= 80) return wanted;
+  int architecture = 0;
+  visit_stage_shape<Shapes>(type, side, wanted,
+                            [&](auto shape) { architecture = architecture_of(kernel_of(shape)); });
+  if (wanted != Staging::tf32 || architecture >= 80) return wanted;
   return load_staged<Shapes>(type, side, Staging::exact, kernel_of);
 }
 

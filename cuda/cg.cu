@@ -1,9 +1,9 @@
 // The passes of conjugate gradients (solvers/cg_passes.hpp), two kernels for each.
 //
 // Layout  Two copies of the state, and the sums of each block of a sweep.
-// Work    `sweep` strides over the rows, and leaves each block's sums. In `conclude` every block
-//         adds those up and works out the next state for itself, with its first rows already on
-//         their way, and then runs Turn. So no block ever waits for another.
+// Work    `sweep_rows` strides over the rows, and leaves each block's sums. In `conclude_and_turn`
+//         every block adds those up and works out the next state for itself, with its first rows
+//         already on their way, and then runs Turn. So no block ever waits for another.
 // Holds   A kernel reads one copy of the state, and its first block writes the other. The grid
 //         depends on the rows and the GPU alone, so the order of additions is fixed.
 #include "cuda/cg_board.cuh"

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int block_threads = 1024;
 constexpr int rows_in_flight = 4;
-constexpr int most_blocks = dot_scratch_bytes / sizeof(Number);
+constexpr int most_blocks = Backend::dot_workspace_bytes / sizeof(Number);
 
 template <class T>
 __global__ void __launch_bounds__(block_threads)

@@ -27,7 +27,6 @@ uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, int64_t count, int first_bi
 Pairs sort_pairs(Pairs pairs, Pairs spare, int64_t count, int bits, Storage &storage);
 
 // dot.cu
-inline constexpr int64_t dot_scratch_bytes = Backend::dot_workspace_bytes;
 void load_dot_kernels();
 void dot(int32_t type, int64_t rows, const Product &product, Stream stream);
 
@@ -72,8 +71,7 @@ std::unique_ptr<Kernel> make_bsr_kernel(const BsrView &view, int32_t type,
                                         const BsrOptions &options, Storage &storage,
                                         const DeviceTraits &device);
 std::unique_ptr<Sampler> make_bsr_sampler(const BsrView &view, int32_t type,
-                                          const BsrOptions &options, Storage &storage,
-                                          const DeviceTraits &device);
+                                          const BsrOptions &options, Storage &storage);
 
 // bsr_gate.cu
 void gate_blocks(void *destination, int32_t type, ValueSource values, RowVector gate,

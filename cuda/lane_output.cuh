@@ -22,8 +22,8 @@ class LaneOutput {
         out_has_vectors_(out_.has_vectors<Shape>(block.columns)),
         y_has_vectors_(y_.has_vectors<Shape>(block.columns)),
         only_scales_(block.first.only_scales<Sum<T>>()),
-        alpha_(block.first.alpha),
-        beta_(block.first.beta),
+        alpha_(Factor::of(block.first.alpha)),
+        beta_(Factor::of(block.first.beta)),
         row_scale_(block.first.row_scale),
         diagonal_(block.first.diagonal) {}
 
@@ -41,15 +41,7 @@ class LaneOutput {
   }
 
  private:
-  struct Factor {
-    Sum<T> given;
-    const Sum<T> *on_device;
-
-    explicit Factor(const Scalar &scalar)
-        : given(from_number<Sum<T>>(scalar.value)),
-          on_device(static_cast<const Sum<T> *>(scalar.on_device)) {}
-    __device__ Sum<T> get() const { return on_device == nullptr ? given : *on_device; }
-  };
+  using Factor = TypedScalar<Sum<T>>;
 
   __device__ void finish(int32_t row, const Columns &columns, LaneSums<Shape> &sums) const {
     if (row_scale_.given()) {

@@ -108,11 +108,4 @@ __device__ __forceinline__ void for_each_element(int64_t count, const Body &body
   for (int64_t k = thread_in_grid(); k < count; k += int64_t{gridDim.x} * blockDim.x) body(k);
 }
 
-template <template <class> class TypedKernel, class... Arguments>
-std::unique_ptr<Kernel> make_typed(int32_t type, Arguments &...arguments) {
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<TypedKernel<T>>(arguments...);
-  });
-}
-
 }  // namespace libspla::core::gpu

@@ -1,10 +1,8 @@
 // Copies small tiles into whole cells of 64 x 64, with zeros where there is none.
 //
-// Layout: a cell is packed in its tiles' order, by row or by column; `places` names its tiles.
-//
-// Work: a thread block writes one cell, and each thread four runs of it.
-//
-// Invariants: every element of every cell is written.
+// Layout  A cell is packed in its tiles' order, by row or by column; `places` names its tiles.
+// Work    A thread block writes one cell, and each thread four runs of it.
+// Holds   Every element of every cell is written.
 #include "cuda/launch.cuh"
 #include "cuda/tiles/kernels.hpp"
 #include "cuda/tiles/runs.cuh"

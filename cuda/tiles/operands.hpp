@@ -81,15 +81,7 @@ struct Runs {
   }
 };
 
-struct Coefficient {
-  float value;
-  const float *on_device;
-
-  static Coefficient of(const Scalar &scalar) {
-    return {static_cast<float>(scalar.value.re), static_cast<const float *>(scalar.on_device)};
-  }
-  SPLA_HOST_DEVICE float get() const { return on_device == nullptr ? value : *on_device; }
-};
+using Coefficient = TypedScalar<float>;
 
 struct Results {
   Runs out, y;

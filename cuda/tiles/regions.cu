@@ -1,11 +1,10 @@
 // The sampled product with mma.sync, for cells of 16 or 32 and factors of any strides.
 //
-// Layout: regions (tiles/layout.hpp), and in shared memory as in region_cells.cuh.
-//
-// Work: a thread block takes a region of one batch through the whole inner size, copying two stages
-// ahead. A warp keeps up to 2,048 sums, as cells that may lie anywhere in the region.
-//
-// Invariants: what lies beyond the inner size or a factor's last line is copied as zeros.
+// Layout  Regions (tiles/layout.hpp), and in shared memory as in region_cells.cuh.
+// Work    A thread block takes a region of one batch through the whole inner size, copying two
+//         stages ahead. A warp keeps up to 2,048 sums, as cells that may lie anywhere in the
+//         region.
+// Holds   What lies beyond the inner size or a factor's last line is copied as zeros.
 #include "cuda/launch.cuh"
 #include "cuda/tiles/kernels.hpp"
 #include "cuda/tiles/region_cells.cuh"

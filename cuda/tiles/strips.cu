@@ -1,15 +1,14 @@
 // op(A) x with mma.sync, for tiles of 8, 16 or 32 and operands of any strides.
 //
-// Layout: strips of up to 128 rows (tiles/layout.hpp). In shared memory a stage is two panels of
-// 128 lines by 64: x's columns, and the strip's rows, with each tile at its own position and
-// anything where there is none. A panel keeps its source's order, in swizzled rows of 128 bytes.
-//
-// Work: a thread block takes a strip and 128 columns. A warp takes 32 columns, which are the
-// instruction's m, and 64 rows. Every thread copies four runs of x, and four of one tile, for each
-// stage, one or two stages ahead.
-//
-// Invariants: only a tile that is present is multiplied, so an Inf of x never meets an absent one.
-// What lies beyond x's last row is copied as zeros.
+// Layout  Strips of up to 128 rows (tiles/layout.hpp). In shared memory a stage is two panels of
+//         128 lines by 64: x's columns, and the strip's rows, with each tile at its own position
+//         and anything where there is none. A panel keeps its source's order, in swizzled rows of
+//         128 bytes.
+// Work    A thread block takes a strip and 128 columns. A warp takes 32 columns, which are the
+//         instruction's m, and 64 rows. Every thread copies four runs of x, and four of one tile,
+//         for each stage, one or two stages ahead.
+// Holds   Only a tile that is present is multiplied, so an Inf of x never meets an absent one. What
+//         lies beyond x's last row is copied as zeros.
 #include "cuda/launch.cuh"
 #include "cuda/tiles/kernels.hpp"
 #include "cuda/tiles/mma.cuh"

@@ -1,12 +1,8 @@
 #include "cpu/backend.hpp"
 
-#include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
@@ -16,6 +12,7 @@
 #include "cpu/vector_ops.hpp"
 #include "solvers/cg_device.hpp"
 #include "support/array.hpp"
+#include "support/host_memory.hpp"
 #include "support/types.hpp"
 
 namespace libspla::core::cpu {
@@ -169,7 +166,7 @@ class CpuBackend final : public Backend {
   }
 
   int64_t unplanned_workspace_bytes(const UnplannedCsr &matrix) override {
-    return matrix.scatters() ? matrix.result_rows() * type_bytes(sum_type(matrix.type)) : 0;
+    return matrix.scatters() ? matrix.scattered_sums_bytes() : 0;
   }
 
   void multiply_unplanned(const UnplannedCsr &matrix, const Product &product,
@@ -217,16 +214,6 @@ class CpuBackend final : public Backend {
 
 std::unique_ptr<Backend> make_backend(ThreadPool &pool, const Allocator &allocator) {
   return std::make_unique<CpuBackend>(pool, allocator);
-}
-
-// A futex call that wakes and moves no waiter only compares the word, in the kernel.
-bool host_can_read(const void *pointer) {
-  const uintptr_t word = reinterpret_cast<uintptr_t>(pointer) & ~uintptr_t{3};
-  const int saved = errno;
-  const bool faulted =
-      syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, 0) < 0 && errno == EFAULT;
-  errno = saved;
-  return !faulted;
 }
 
 }  // namespace libspla::core::cpu

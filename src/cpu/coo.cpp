@@ -1,4 +1,9 @@
-// COO on the CPU. A task takes the rows that begin within its share of the entries.
+// COO times one column on the CPU.
+//
+// Layout  Entries sorted by row, and a list of the empty rows.
+// Work    A task takes the rows that begin within its share of the entries, and reads past that to
+//         finish the last. The empty rows are a second pass.
+// Holds   A row has one task, which adds its terms from left to right.
 #include "cpu/kernels.hpp"
 #include "support/types.hpp"
 
@@ -45,9 +50,7 @@ class CooKernel final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> make_coo_kernel(const CooView &coo, int32_t type, ThreadPool &pool) {
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<CooKernel<T>>(coo, pool);
-  });
+  return make_typed<CooKernel>(type, coo, pool);
 }
 
 }  // namespace libspla::core::cpu

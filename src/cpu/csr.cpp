@@ -1,4 +1,9 @@
-// CSR on the CPU. A task takes the rows that end within its share of entries plus rows.
+// CSR times one column on the CPU.
+//
+// Layout  The caller's arrays, of any index types, or a plan's sorted copy.
+// Work    A task takes the rows that end within its share of entries plus rows. Without a plan, a
+//         transposed or mirrored product scatters into the workspace on one thread.
+// Holds   A row has one task, which adds its terms in the order of the vector kernels.
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
@@ -114,9 +119,7 @@ std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, DenseH
     const int64_t tile = std::min<int64_t>(hint.columns, widest_tile_bytes / type_bytes(type));
     schedule = schedule_rows(csr, tile * type_bytes(type), storage, pool);
   }
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<CsrKernel<T>>(csr, schedule, pool);
-  });
+  return make_typed<CsrKernel>(type, csr, schedule, pool);
 }
 
 void multiply_unplanned(const UnplannedCsr &matrix, const Product &product, ThreadPool &pool) {

@@ -1,4 +1,8 @@
-// The softmax and its gradient on the CPU. A task takes consecutive rows, batch after batch.
+// The softmax and its gradient on the CPU.
+//
+// Layout  See bsr/softmax_row.hpp.
+// Work    A task takes consecutive rows, batch after batch.
+// Holds   A row has one task, so the threads change no bit.
 #include "cpu/softmax.hpp"
 
 #include "bsr/softmax_row.hpp"

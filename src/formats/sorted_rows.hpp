@@ -16,7 +16,6 @@ struct SortedRows {
 
   int64_t entries() const { return offsets[rows]; }
   int64_t length(int64_t row) const { return offsets[row + 1] - offsets[row]; }
-  const int32_t *columns_of(int64_t row) const { return indices.data() + offsets[row]; }
   OrderedRows view() const {
     return {{rows, columns, entries(), {offsets.data(), true}, {indices.data()}},
             {sources.data(), true}};

@@ -66,7 +66,7 @@ struct Tuning {
 // For a matrix with this many entries. A bad SPLA_TUNING is an error.
 Tuning tuning_for(const DeviceTraits &device, int32_t type, int64_t entries);
 
-// Whether SPLA_TUNING is set. A CPU then takes the GPU's layout, which is how that is tested there.
+// Whether SPLA_TUNING is set. A CPU's packeted plans then take the GPU's layout, to test it there.
 bool has_tuning_overrides();
 
 }  // namespace libspla::core

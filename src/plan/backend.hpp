@@ -1,5 +1,5 @@
-// What the core asks of a device. src/cpu/ and cuda/ implement it. Only the planning of the CPU's
-// own packets, which no other device can take, is called directly.
+// What the core asks of a device. src/cpu/ and cuda/ implement it. Only the choice and planning
+// of the CPU's own packets, which no other device can take, are called directly.
 #pragma once
 
 #include <memory>
@@ -14,6 +14,7 @@
 #include "plan/sampled_product.hpp"
 #include "support/array.hpp"
 #include "support/error.hpp"
+#include "support/types.hpp"
 
 namespace libspla::core {
 
@@ -69,6 +70,13 @@ class Kernel {
   }
 };
 
+template <template <class> class TypedKernel, class... Arguments>
+std::unique_ptr<Kernel> make_typed(int32_t type, Arguments &...arguments) {
+  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
+    return std::make_unique<TypedKernel<T>>(arguments...);
+  });
+}
+
 // The sampled product of one BSR structure and type. Like a Kernel it is immutable.
 class Sampler {
  public:
@@ -104,6 +112,7 @@ struct UnplannedCsr {
   }
   bool scatters() const { return transpose || mirror; }
   int64_t result_rows() const { return transpose ? csr.columns : csr.rows; }
+  int64_t scattered_sums_bytes() const { return result_rows() * type_bytes(sum_type(type)); }
 };
 
 // Keys that are not negative, each of which takes a number along.
@@ -168,7 +177,7 @@ class Backend {
                                              Storage &storage) = 0;
   virtual std::unique_ptr<Kernel> packeted_kernel(const PacketedView &packeted, int32_t type) = 0;
   virtual std::unique_ptr<Kernel> bundle_kernel(const BundleView &bundles, int32_t type) = 0;
-  // The same product, which copies column-major operands if that helps on this device.
+  // The same product, which copies column-major operands. Only a GPU is asked for it.
   virtual std::unique_ptr<Kernel> with_panels(std::unique_ptr<Kernel> kernel,
                                               const Panels & /*panels*/, int32_t /*type*/) {
     return kernel;

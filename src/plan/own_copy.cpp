@@ -1,3 +1,5 @@
+// In this order: sort the entries, build the format's layout and a map from its slots to the
+// caller's values, store the values through that map, and keep the map unless they are fixed.
 #include "plan/own_copy.hpp"
 
 #include "formats/ordered_copy.hpp"

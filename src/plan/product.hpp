@@ -18,6 +18,23 @@ SPLA_HOST_DEVICE bool is_zero(S factor) {
 struct Scalar {
   Number value{0, 0};
   const void *on_device = nullptr;
+
+  template <class S>
+  SPLA_HOST_DEVICE S now() const {
+    return on_device == nullptr ? from_number<S>(value) : *static_cast<const S *>(on_device);
+  }
+};
+
+// The same, already converted to the sum type, which spares a kernel that work.
+template <class S>
+struct TypedScalar {
+  S given;
+  const S *on_device;
+
+  static TypedScalar of(const Scalar &scalar) {
+    return {from_number<S>(scalar.value), static_cast<const S *>(scalar.on_device)};
+  }
+  SPLA_HOST_DEVICE S get() const { return on_device == nullptr ? given : *on_device; }
 };
 
 // A vector with an element for each row of the result, or null.

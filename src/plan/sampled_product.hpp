@@ -52,18 +52,11 @@ struct SampledProduct {
   // Every kernel ends each entry of each batch with exactly one call of store.
   template <class T>
   SPLA_HOST_DEVICE void store(int64_t batch, int64_t entry, Sum<T> sum) const {
-    const Sum<T> of_sum = read<Sum<T>>(alpha);
-    const Sum<T> of_y = read<Sum<T>>(beta);
+    const Sum<T> of_sum = alpha.now<Sum<T>>();
+    const Sum<T> of_y = beta.now<Sum<T>>();
     sum = is_zero(of_sum) ? Sum<T>{} : scaled(of_sum, sum);
     if (!is_zero(of_y)) sum += scaled(of_y, widen(y.at<T>(batch, entry)));
     out.at<T>(batch, entry) = narrow<T>(sum);
-  }
-
- private:
-  template <class S>
-  SPLA_HOST_DEVICE static S read(const Scalar &scalar) {
-    return scalar.on_device == nullptr ? from_number<S>(scalar.value)
-                                       : *static_cast<const S *>(scalar.on_device);
   }
 };
 

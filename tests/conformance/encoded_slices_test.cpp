@@ -116,11 +116,11 @@ TEST_CASE("a piece may have many rows", "[encodings]") {
         });
 }
 
-TEST_CASE("the warps in a block change no bit", "[encodings]") {
+TEST_CASE("how slices are launched changes no bit", "[encodings]") {
   const Scope scope{.types = kEachSize, .tunings = {large("slices,piece_steps=3")}};
   sweep(short_and_long_rows(3000, 1001), scope, [](const Case &test) {
     const Bytes bits = checked_bits(test, forced_plan(test));
-    for (const char *share : {"warps_per_block=1", "warps_per_block=3"}) {
+    for (const char *share : {"warps_per_block=1", "warps_per_block=3", "start_early=0"}) {
       const Note note(share);
       EXPECT(checked_bits(test, test.plan_with(share)) == bits);
     }

@@ -10,7 +10,7 @@ Entries entries_of(const SortedRows &matrix) {
   Entries entries{matrix.rows, matrix.columns, SPLA_SYMMETRY_GENERAL, {}};
   for (int32_t row = 0; row < matrix.rows; ++row) {
     for (int64_t k = 0; k < matrix.length(row); ++k)
-      entries.places.emplace_back(row, matrix.columns_of(row)[k]);
+      entries.places.emplace_back(row, matrix.indices[matrix.offsets[row] + k]);
   }
   return entries;
 }

@@ -93,7 +93,7 @@ SortedRows mesh(int32_t side, int32_t shuffled) {
 SortedRows in_blocks(const SortedRows &matrix, int32_t size) {
   return build(matrix.rows * size, matrix.columns * size, [&](int32_t row, Columns &own) {
     for (int32_t k = 0; k < matrix.length(row / size) * size; ++k)
-      own.push_back(matrix.columns_of(row / size)[k / size] * size + k % size);
+      own.push_back(matrix.indices[matrix.offsets[row / size] + k / size] * size + k % size);
   });
 }
 
@@ -102,7 +102,8 @@ SortedRows stacked(const SortedRows &top, const SortedRows &bottom) {
                [&](int32_t row, Columns &own) {
                  const SortedRows &part = row < top.rows ? top : bottom;
                  const int64_t within = row < top.rows ? row : row - top.rows;
-                 own.assign(part.columns_of(within), part.columns_of(within) + part.length(within));
+                 own.assign(part.indices.data() + part.offsets[within],
+                            part.indices.data() + part.offsets[within + 1]);
                });
 }
 

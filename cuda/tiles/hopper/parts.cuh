@@ -1,9 +1,9 @@
 // Adds up the sums of a cluster's thread blocks, each of which took a part of one task's stages.
 //
-// Work: the sums of warp w are completed by block w % parts, to whose inbox the others send theirs.
-//
-// Invariants: a cluster has one task. The order of the additions is fixed. A block cannot end
-// before all that is sent to it has come, since one of its warps waits for that.
+// Work    The sums of warp w are completed by block w % parts, to whose inbox the others send
+//         theirs.
+// Holds   A cluster has one task. The order of the additions is fixed. A block cannot end before
+//         all that is sent to it has come, since one of its warps waits for that.
 #pragma once
 
 #include "cuda/tiles/hopper/barriers.cuh"

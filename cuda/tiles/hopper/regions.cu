@@ -1,11 +1,9 @@
 // The sampled product on Hopper for sparse cells of 16 or 32, which cannot fill wgmma's 64 rows:
 // mma.sync, on factors that the copy engine can read.
 //
-// Layout: regions (tiles/layout.hpp), and in shared memory as in region_cells.cuh.
-//
-// Work: a task is a region of one batch, through the whole inner size; see ring.cuh.
-//
-// Invariants: what lies beyond the inner size or a factor's last line is copied as zeros.
+// Layout  Regions (tiles/layout.hpp), and in shared memory as in region_cells.cuh.
+// Work    A task is a region of one batch, through the whole inner size; see ring.cuh.
+// Holds   What lies beyond the inner size or a factor's last line is copied as zeros.
 #include "cuda/tiles/hopper/ring_loader.cuh"
 #include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/region_cells.cuh"

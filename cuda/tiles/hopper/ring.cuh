@@ -1,15 +1,13 @@
 // The frame of every Hopper kernel: a ring of stages in shared memory, which one warpgroup fills
 // through the copy engine (ring_loader.cuh) while up to four others multiply (ring_reader.cuh).
 //
-// Work: a thread block stays for many tasks, so the next task's stages load while results are
-// stored. A record beside each stage tells each multiplying warp in one word what to do with it,
-// since every instruction between two stages is on that warp's critical path.
-//
-// Twins are a cluster of two blocks with the same stages but other columns. Each copies half of
-// what they share, to both, so a stage is vacant once both are done with it.
-//
-// Invariants: a stage's `full` barrier completes when its record and bytes are there, and `empty`
-// when every multiplying warp is done with it.
+// Work    A thread block stays for many tasks, so the next task's stages load while results are
+//         stored. A record beside each stage tells each multiplying warp in one word what to do
+//         with it, since every instruction between two stages is on that warp's critical path.
+//         Twins are a cluster of two blocks with the same stages but other columns. Each copies
+//         half of what they share, to both, so a stage is vacant once both are done with it.
+// Holds   A stage's `full` barrier completes when its record and bytes are there, and `empty` when
+//         every multiplying warp is done with it.
 #pragma once
 
 #include "cuda/launch.cuh"

@@ -1,9 +1,8 @@
 // The warpgroup that fills a ring.
 //
-// Work: up to four warps take the stages in turn, which hides the wait for each stage's indices.
-//
-// Invariants: there are no fewer stages than loading warps, so none gets two phases ahead. The
-// counter of tasks gets one increment for each task or pair of twins, and wraps to zero.
+// Work    Up to four warps take the stages in turn, which hides the wait for each stage's indices.
+// Holds   There are no fewer stages than loading warps, so none gets two phases ahead. The counter
+//         of tasks gets one increment for each task or pair of twins, and wraps to zero.
 #pragma once
 
 #include "cuda/tiles/hopper/ring.cuh"

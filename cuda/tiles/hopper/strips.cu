@@ -1,11 +1,10 @@
 // op(A) x on Hopper, for operands that the copy engine can read.
 //
-// Layout: strips (tiles/layout.hpp), and in shared memory as in strip_loads.cuh.
-//
-// Work: a task is a strip and up to 256 columns; see ring.cuh, and strip_warps.cuh for each warp's
-// share. Where tasks are too few to fill the GPU, a cluster shares each one; see parts.cuh.
-//
-// Invariants: only a tile that is present is multiplied, so an Inf of x never meets an absent one.
+// Layout  Strips (tiles/layout.hpp), and in shared memory as in strip_loads.cuh.
+// Work    A task is a strip and up to 256 columns; see ring.cuh, and strip_warps.cuh for each
+//         warp's share. Where tasks are too few to fill the GPU, a cluster shares each one; see
+//         parts.cuh.
+// Holds   Only a tile that is present is multiplied, so an Inf of x never meets an absent one.
 #include "cuda/tiles/hopper/parts.cuh"
 #include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/hopper/strip_warps.cuh"

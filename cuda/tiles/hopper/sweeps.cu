@@ -1,13 +1,11 @@
 // The sampled product with wgmma, for factors that the copy engine can read.
 //
-// Layout: sweeps (tiles/layout.hpp). A stage in shared memory is the sweep's panels, each 64 lines
-// by 64 of the inner size. The copies gather the right factor's, so four make one operand.
-//
-// Work: a task is a sweep of one batch, through the whole inner size; see ring.cuh. Each warpgroup
-// takes a half.
-//
-// Invariants: a half is multiplied whole, also with panels that were not loaded, but only the tiles
-// that have a place are stored. Each sum needs its own two lines alone.
+// Layout  Sweeps (tiles/layout.hpp). A stage in shared memory is the sweep's panels, each 64 lines
+//         by 64 of the inner size. The copies gather the right factor's, so four make one operand.
+// Work    A task is a sweep of one batch, through the whole inner size; see ring.cuh. Each
+//         warpgroup takes a half.
+// Holds   A half is multiplied whole, also with panels that were not loaded, but only the tiles
+//         that have a place are stored. Each sum needs its own two lines alone.
 #include "cuda/tiles/hopper/ring_loader.cuh"
 #include "cuda/tiles/hopper/ring_reader.cuh"
 #include "cuda/tiles/hopper/wgmma.cuh"

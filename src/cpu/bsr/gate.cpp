@@ -1,4 +1,8 @@
 // Each block's values times its gate.
+//
+// Layout  The result is packed, in the caller's order of blocks.
+// Work    A task takes consecutive blocks.
+// Holds   A block whose gate is zero is not read.
 #include <algorithm>
 
 #include "cpu/kernels.hpp"

@@ -1,4 +1,9 @@
 // The GPU's bundles on the CPU, which is how a machine with no GPU tests them.
+//
+// Layout  See packeted/bundles/layout.hpp. The scratch holds the partial sums of split rows.
+// Work    A task takes the slices of one thread block. The calling thread then finishes the split
+//         rows.
+// Holds   A row or a partial sum has one task, and partial sums are added in order.
 #include "cpu/kernels.hpp"
 #include "packeted/bundles/layout.hpp"
 #include "support/types.hpp"
@@ -58,9 +63,7 @@ class BundleKernel final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> make_bundle_kernel(const BundleView &view, int32_t type, ThreadPool &pool) {
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<BundleKernel<T>>(view, pool);
-  });
+  return make_typed<BundleKernel>(type, view, pool);
 }
 
 }  // namespace libspla::core::cpu

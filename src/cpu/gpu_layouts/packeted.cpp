@@ -145,9 +145,7 @@ class PacketedKernel final : public Kernel {
 
 std::unique_ptr<Kernel> make_packeted_kernel(const PacketedView &packeted, int32_t type,
                                              ThreadPool &pool) {
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<PacketedKernel<T>>(packeted, pool);
-  });
+  return make_typed<PacketedKernel>(type, packeted, pool);
 }
 
 }  // namespace libspla::core::cpu

@@ -1,3 +1,6 @@
+// The CPU's packeted product.
+//
+// Layout  See cpu/packets/layout.hpp.
 // Work    A task is consecutive packets. A packet's sums are gathered in `out` itself where that is
 //         the whole product; else on the stack, or for a tall packet in its rows of the scratch.
 // Holds   A row has one packet, and the plan fixes the order of its terms for each width.
@@ -104,9 +107,7 @@ class PacketsKernel final : public Kernel {
 
 std::unique_ptr<Kernel> make_packets_kernel(const PacketsView &view, int32_t type,
                                             InstructionSet instructions, ThreadPool &pool) {
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    return std::make_unique<PacketsKernel<T>>(view, instructions, pool);
-  });
+  return make_typed<PacketsKernel>(type, view, instructions, pool);
 }
 
 }  // namespace libspla::core::cpu
