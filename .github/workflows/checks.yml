@@ -32,7 +32,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run fuzz
+      - run: .ci/run clang coverage fuzz
       - run: ./run release
       - uses: actions/upload-artifact@v4
         with:

@@ -70,6 +70,12 @@ set_tests_properties(hosts_cpu_never_asks_for_cuda hosts_works_without_cuda PROP
                      FAIL_REGULAR_EXPRESSION "cannot be loaded as audit interface")
 set_property(TEST hosts_cpu_never_asks_for_cuda APPEND PROPERTY FAIL_REGULAR_EXPRESSION "hidden: ")
 
+add_library(old_driver MODULE old_driver.c)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY old)
+add_host_test(old_driver without_cuda old)
+set_property(TEST hosts_old_driver PROPERTY ENVIRONMENT_MODIFICATION
+             LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:old_driver>)
+
 if(NOT SPLA_SANITIZE) # It replaces malloc, as the sanitizer does.
   add_host(starved_workers.c)
   add_host_test(starved_workers starved_workers)
