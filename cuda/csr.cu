@@ -146,6 +146,11 @@ class CsrKernel final : public Kernel {
   Schedule schedule_{};
 };
 
+template <class T>
+using SmallCsrKernel = CsrKernel<T, SmallTiles>;
+template <class T>
+using LargeCsrKernel = CsrKernel<T, LargeTiles<T>>;
+
 }  // namespace
 
 void load_csr_kernels() {
@@ -158,10 +163,8 @@ std::unique_ptr<Kernel> make_csr_kernel(const CsrView &csr, int32_t type, DenseH
                                         Storage &storage, const DeviceTraits &device) {
   const bool small =
       SmallTiles::count(csr) <= most_small_tiles_per_multiprocessor * device.multiprocessors;
-  return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
-    if (small) return std::make_unique<CsrKernel<T, SmallTiles>>(csr, hint, storage);
-    return std::make_unique<CsrKernel<T, LargeTiles<T>>>(csr, hint, storage);
-  });
+  return small ? make_typed<SmallCsrKernel>(type, csr, hint, storage)
+               : make_typed<LargeCsrKernel>(type, csr, hint, storage);
 }
 
 int64_t unplanned_csr_bytes(const CsrView &csr, int32_t type) {

@@ -70,6 +70,7 @@ class Kernel {
   }
 };
 
+// With a lambda in its place, clang instantiates GPU kernels before nvcc has declared their stubs.
 template <template <class> class TypedKernel, class... Arguments>
 std::unique_ptr<Kernel> make_typed(int32_t type, Arguments &...arguments) {
   return visit_type(type, [&]<class T>(T) -> std::unique_ptr<Kernel> {
