@@ -29,7 +29,7 @@ def build(declared, folder):
     library = Path(folder, "libspla.so.0")
     flags = "-g", "-shared", "-fPIC", "-nostdlib", "-Wno-unused-parameter", "-o", library
     linking = f"-Wl,-soname,{library.name}", f"-Wl,--version-script={VERSION_SCRIPT}"
-    toolchain.compile_c("\n".join(lines), *flags, *linking)
+    toolchain.compile_c("\n".join(lines) + "\n", *flags, *linking)
     return library
 
 

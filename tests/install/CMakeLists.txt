@@ -5,6 +5,7 @@ spla_add_unittest(configure_without_packages test_configure.MissingPackageTest $
 spla_add_unittest(configure_without_scs test_configure.MissingScsTest ${cmake}
                   Eigen3_DIR=${Eigen3_DIR})
 spla_add_unittest(configure_architectures test_configure.ArchitecturesTest ${cmake})
+spla_add_unittest(run_on_a_bare_machine test_run)
 
 # A sanitized library is not one to install: an ordinary program cannot link it.
 if(SPLA_SANITIZE)
