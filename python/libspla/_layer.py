@@ -90,12 +90,15 @@ class LayerProducts:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self._pattern.__getstate__(), "feature_axis": self._feature_axis}
+        added = dict(vars(self))  # by a subclass
+        pattern, axis = added.pop("_pattern"), added.pop("_feature_axis")
+        return {**pattern.__getstate__(), "feature_axis": axis, "attributes": added}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._pattern = object.__new__(BlockPattern)
         self._pattern.__setstate__(state)
         self._feature_axis = state["feature_axis"]
+        vars(self).update(state["attributes"])
 
     def forward(self, x: Any, weights: Any, out: Any = None, *, gate: Any = None) -> Any:
         """y = W x. Returns out, or a new array of x's kind."""

@@ -23,7 +23,9 @@ DENSE = np.array([[1, 2, 0, 0], [3, 4, 0, 0], [5, 6, 9, 10], [7, 8, 11, 12]], np
 def plain_objects():
     A = libspla.bsr([0, 1, 3], [0, 0, 1], BLOCKS, (4, 3), finite_inputs=True)
     _, info = libspla.cg(libspla.coo([0], [0], [2.0], (1, 1)), np.ones(1))
-    return A.T, libspla.LayerProducts(LAYOUT, 2, 0, shape=(3, 4)), info
+    layer = libspla.LayerProducts(LAYOUT, 2, 0, shape=(3, 4))
+    layer.name = "first"
+    return A.T, layer, info
 
 
 def torch_objects():
@@ -56,6 +58,7 @@ def test_plain_objects(age):
     assert (A.block, A.nnz) == ((2, 2), 12)
     assert_acts_as(A, DENSE[:, :3].T)
     assert_array_equal(layer.forward(np.eye(4, dtype=np.float32), BLOCKS), DENSE[:3])
+    assert layer.name == "first"
     assert (info, info.outcome, info.iterations) == (0, "converged", 1)
 
 
@@ -70,6 +73,15 @@ def test_torch_objects(torch, age):
     seen = attention.to_dense(attention.scores(ones, ones))[0]
     assert_array_equal(seen, [DENSE != 0, DENSE.T != 0])
     assert_array_equal(operator @ eye, DENSE[:, :3].T)
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_torch_loads_a_layer_whose_class_is_allowed(torch, index):
+    layer, file = torch_objects()[index], io.BytesIO()
+    torch.save(layer, file)
+    file.seek(0)
+    with torch.serialization.safe_globals([type(layer)]):
+        assert repr(torch.load(file, weights_only=True)) == repr(layer)
 
 
 @pytest.mark.parametrize("index", range(3))

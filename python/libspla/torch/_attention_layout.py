@@ -14,11 +14,11 @@ from torch import Tensor, nn
 from .. import _shapes
 from .._block_pattern import BlockPattern, covered_shape, read_layout
 from .._entries import checked_block
-from .._pickling import require_version
 from .._plans import Allowances
 from .._types import HostArray
 from ._blocks import Blocks
 from ._constants import moved_constant
+from ._module_state import State, packed, unpacked
 from ._operands import checked_shape
 
 
@@ -81,19 +81,14 @@ class AttentionLayout(nn.Module):  # type: ignore[misc]
             # So that the matrix's diagonal, which the causal mask follows, is each head's too.
             self._softmax = diagonal(max(queries, keys), max(queries, keys))
 
-    # Every later release must open this: torch's own state, public attributes, and plain values.
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        del state["_products"], state["_softmax"]
-        own = {"coordinates": state.pop("_coordinates"), **state.pop("_allowances")._asdict()}
-        return {**state, "libspla": {"version": 1, **own}}
+    def __getstate__(self) -> State:
+        private, coordinates = ("_products", "_softmax", "_coordinates"), self._coordinates.tolist()
+        return packed(super().__getstate__(), private, self._allowances, coordinates=coordinates)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        own = state.pop("libspla")
-        require_version(own, 1)
+    def __setstate__(self, state: State) -> None:
+        state, own, allowances = unpacked(state)
         super().__setstate__(state)
-        self._adopt(own["coordinates"], Allowances(own["finite_inputs"], own["tf32"]))
+        self._adopt(np.array(own["coordinates"], np.int64), allowances)
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
         return super()._apply(lambda own: moved_constant(fn, own, self._coordinates), recurse)

@@ -14,11 +14,11 @@ from torch import Tensor, nn
 
 from .._block_pattern import BlockPattern, covered_shape, read_layout
 from .._entries import checked_block, in_blocks
-from .._pickling import require_version
 from .._plans import Allowances
 from .._types import HostArray
 from ._blocks import Blocks
 from ._constants import moved_constant
+from ._module_state import State, packed, unpacked
 from ._operands import checked_shape
 
 
@@ -80,22 +80,16 @@ class BlockWeights(nn.Module):  # type: ignore[misc]
         pattern = BlockPattern(rows.repeat(taps), columns, self.block_size, shape, self._allowances)
         self._stored, self._blocks = stored, Blocks(pattern)
 
-    # Every later release must open this: torch's own state, public attributes, and plain values.
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        del state["_blocks"]
-        own = {name: state.pop(f"_{name}") for name in ("stored", "shape", "kernel")}
-        own |= state.pop("_allowances")._asdict()
-        return {**state, "libspla": {"version": 1, **own}}
+    def __getstate__(self) -> State:
+        private = "_blocks", "_stored", "_shape", "_kernel"
+        own = {"stored": self._stored.tolist(), "shape": self._shape, "kernel": self._kernel}
+        return packed(super().__getstate__(), private, self._allowances, **own)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        own = state.pop("libspla")
-        require_version(own, 1)
+    def __setstate__(self, state: State) -> None:
+        state, own, allowances = unpacked(state)
         super().__setstate__(state)
-        self._shape, self._kernel = own["shape"], own["kernel"]
-        self._allowances = Allowances(own["finite_inputs"], own["tf32"])
-        self._adopt(own["stored"])
+        self._shape, self._kernel, self._allowances = own["shape"], own["kernel"], allowances
+        self._adopt(np.array(own["stored"], bool).reshape(self.layout.shape))
 
     @property
     def finite_inputs(self) -> bool:
