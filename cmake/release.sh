@@ -26,6 +26,8 @@ build() (
     CUDACXX=$tools/bin/nvcc CMAKE_PREFIX_PATH=$tools CMAKE_GENERATOR=Ninja
   unset CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS CUDAARCHS CMAKE_ARGS
   rm -rf "$work"/{wheel,tarball} dist/libspla-*
+  # The tarball's build leaves symbolic links where the wheel's has files; Ninja would keep them.
+  rm -f "$work"/objects/libspla.so*
 
   python -m build --no-isolation --sdist --outdir dist
   python -m build --no-isolation --wheel --outdir "$work/wheel" -Cbuild-dir="$work/objects" \
